@@ -1,0 +1,1 @@
+"""The only place that fits: memo, disk cache and executor."""

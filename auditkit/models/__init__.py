@@ -1,0 +1,1 @@
+"""Recipes (preparation and estimator), their search spaces and their SHAP values."""

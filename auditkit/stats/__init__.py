@@ -1,0 +1,1 @@
+"""Metrics, intervals and rank agreement: arrays in, numbers out."""

@@ -1,0 +1,1 @@
+"""Worked studies. The demo ships with the package."""
