@@ -17,7 +17,13 @@ from auditkit.study import ReadOptions
 
 __all__ = ["Change", "Tidied", "as_dates", "tidy"]
 
-_PLAIN = {"string": "str", "boolean": "boolean", "integer": "Int64", "floating": "float64"}
+_PLAIN = {
+    "string": "str",
+    "boolean": "boolean",
+    "integer": "Int64",
+    "floating": "float64",
+    "timedelta": "timedelta64[us]",
+}
 
 
 @dataclass(frozen=True)

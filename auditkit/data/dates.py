@@ -59,6 +59,7 @@ def _fill(dates: pd.Series, texts: pd.Series, days: list[str]) -> pd.Series:
 
 
 def _parse(texts: pd.Series, form: str) -> pd.Series:
+    texts = texts.mask(texts.isin(["now", "today"]))  # pandas would read the clock
     return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None).astype(DATETIME)
 
 

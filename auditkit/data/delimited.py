@@ -13,6 +13,7 @@ import pyarrow.csv
 
 from auditkit.data.cells import Tidied
 from auditkit.data.header import SAMPLE_ROWS, Row, find_layout
+from auditkit.data.notation import counted
 from auditkit.data.packing import check_shape
 from auditkit.errors import InputError
 from auditkit.study import ReadOptions
@@ -152,7 +153,7 @@ def _irregular(records: Iterator[tuple[int, Row]], fields: int) -> pa.Table:
                 yield [""] * fields
             else:
                 raise InputError(
-                    f"Line {line} has {len(row)} cells but the table has {fields} columns. Complete or "
+                    f"Line {line} has {counted(len(row), 'cell')} but the table has {fields}. Complete or "
                     "remove the line, name every column, and put quotation marks around cells that hold "
                     "the separator; or set data.separator or data.header."
                 )

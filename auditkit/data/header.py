@@ -37,7 +37,7 @@ def find_layout(lines: dict[int, Row], header: int | None, expect: str | None) -
             f"data.header names line {header}, which is empty. Give the line of the column names."
         )
 
-    body = _Body(list(rows.values())[len(rows) // 2 :])
+    body = _Body(list(rows.values()))
     line = header or _guess(rows, body, expect)
     named = header is not None or body.is_header(rows[line], expect)
     changes = []
@@ -49,7 +49,7 @@ def find_layout(lines: dict[int, Row], header: int | None, expect: str | None) -
         return Layout(None, line, (*changes, Change(None, "no header found: columns are numbered from 0")))
 
     below = [number for number in rows if number > line]
-    labels = list(itertools.takewhile(lambda number: body.is_labels(rows[number]), below))
+    labels = list(itertools.takewhile(lambda number: body.is_units(rows[number]), below))
     if labels:
         changes.append(
             Change(None, f"{counted(len(labels), 'line')} of units or labels below the header skipped")
@@ -59,54 +59,62 @@ def find_layout(lines: dict[int, Row], header: int | None, expect: str | None) -
 
 
 class _Body:
-    """What the data look like, from rows far enough down to be data."""
+    """What the data look like, judged from the later half of the rows."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.filled = statistics.median(map(_filled, rows))
-        self.columns = [
-            [cell for cell in column if _present(cell)]
-            for column in itertools.zip_longest(*rows, fillvalue="")
-        ]
-        self.typed = {
-            position
-            for position, cells in enumerate(self.columns)
-            if sum(bool(_VALUE.fullmatch(cell)) for cell in cells) * 2 > len(cells)
-        }
+        self.rows = rows
+        later = rows[len(rows) // 2 :]
+        self.filled = statistics.median(map(_filled, later))
+        self.typed = set()  # columns of numbers, dates or true/false
+        self.levelled = set()  # columns of words that repeat
+        for position, column in enumerate(itertools.zip_longest(*later, fillvalue="")):
+            cells = list(filter(_present, column))
+            if sum(bool(_VALUE.fullmatch(cell)) for cell in cells) * 2 > len(cells):
+                self.typed.add(position)
+            elif 0 < len(set(cells)) * 2 <= len(cells):
+                self.levelled.add(position)
 
     def is_full(self, row: Row) -> bool:
         return _filled(row) >= 0.75 * self.filled
 
     def count(self, row: Row) -> tuple[int, int]:
-        """How many words and how many values a row has in the columns that hold numbers or dates."""
+        """How many words and how many values a row has in the typed columns."""
         cells = [cell for position, cell in enumerate(row) if position in self.typed and _present(cell)]
         values = sum(bool(_VALUE.fullmatch(cell)) for cell in cells)
         return len(cells) - values, values
 
+    def recurring(self, row: Row) -> list[bool]:
+        """For each of a row's cells in a column of repeating words, whether another row has it too."""
+        others = [other for other in self.rows if other != row]
+        return [
+            any(other[position : position + 1] == [cell] for other in others)
+            for position, cell in enumerate(row)
+            if position in self.levelled and _present(cell)
+        ]
+
     def is_labels(self, row: Row) -> bool:
-        """One word among numbers may be a slip; several, and no number, make a row of names or units."""
+        """One word among numbers may be a slip; several, and fewer numbers, make a row of labels."""
         words, values = self.count(row)
-        return words >= 2 and not values
+        return words > max(1, values) and not any(self.recurring(row))
+
+    def is_units(self, row: Row) -> bool:
+        words, values = self.count(row)
+        alone = words == sum(map(_present, row)) == 1 and self.filled > 2
+        return not values and (alone or self.is_labels(row))
 
     def is_header(self, row: Row, expect: str | None) -> bool:
         words, values = self.count(row)
-        if (
-            _holds(row, expect)
-            or words > values
-            or not any(self.columns)
-            or self.columns == [[cell] for cell in row]
-        ):
+        if _holds(row, expect) or words > values:
             return True
+        recurs = self.recurring(row)
+        if recurs and sum(recurs) * 2 >= len(recurs):
+            return False
+        if words or not values:
+            return True
+        # Names that are numbers: 0, 1, 2 or years. They run in sequence, or stand beside other names.
         numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 10]
-        if len(numbers) >= max(3, values) and all(b - a == 1 for a, b in itertools.pairwise(numbers)):
-            return True  # 0, 1, 2 or a run of years
-        recurs = [
-            cell in cells
-            for position, (cell, cells) in enumerate(zip(row, self.columns, strict=False))
-            if position not in self.typed and _present(cell) and len(set(cells)) * 2 <= len(cells)
-        ]
-        if recurs and (len(self.columns[0]) >= 20 or any(recurs)):
-            return sum(recurs) * 2 < len(recurs)
-        return bool(words) or not values
+        in_sequence = len(numbers) >= 3 and all(b - a == 1 for a, b in itertools.pairwise(numbers))
+        return len(numbers) >= values and (in_sequence or (len(recurs) > 1 and not any(recurs)))
 
 
 def _guess(rows: dict[int, Row], body: _Body, expect: str | None) -> int:
@@ -122,18 +130,15 @@ def _guess(rows: dict[int, Row], body: _Body, expect: str | None) -> int:
     full = [line for line, row in top.items() if body.is_full(row)]
     labels = [line for line, row in top.items() if body.is_labels(row) and _filled(row) * 2 > body.filled]
     hinted = [line for line in sorted({*full, *labels}) if _holds(rows[line], expect)]
-    if full and full[0] not in labels and body.count(rows[full[0]])[0] and len(rows[full[0]]) > 2:
-        labels.insert(0, full[0])  # a header may have numbers among its names
-    # Group titles and units repeat or leave blanks, and codes are shorter than names.
-    best = max(
-        hinted or labels,
-        key=lambda line: (
-            len(set(rows[line]) - {""}),
-            len("".join(rows[line])) if body.is_labels(rows[line]) else 0,
-        ),
-        default=None,
-    )
-    return best or (full or list(rows))[0]
+    if full and full[0] not in labels and body.count(rows[full[0]])[0]:
+        labels.insert(0, full[0])  # a header may have more numbers than words among its names
+
+    def merit(line: int) -> tuple[int, int]:
+        """Group titles and units repeat or leave blanks, and codes are shorter than names."""
+        row = rows[line]
+        return len(set(row) - {""}), len("".join(row)) if body.is_labels(row) else 0
+
+    return max(hinted or labels, key=merit, default=(full or list(rows))[0])
 
 
 def _present(cell: str) -> bool:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from auditkit.data.notation import GAPS
 
-_CURRENCY = "[$€£¥₹₩₽₺₪]"
+CURRENCY = "[$€£¥₹₩₽₺₪]"
 _UNIT = r" [A-Za-z°μ][A-Za-z°μ/.]*[23]?$"
 _MARKS = (".", ",")
 
@@ -50,6 +50,16 @@ def decimal_mark(samples: Iterable[pd.Series]) -> str | None:
             if points != commas:
                 shown.add("." if points > commas else ",")
     return shown.pop() if len(shown) == 1 else None
+
+
+def grouped_by_points(text: pd.Series) -> str | None:
+    """A cell like 1.250 in a column that also has 980: no program writes decimals both ways."""
+    cells = pc.drop_null(pa.array(text)[:1000])
+    if not pc.all(pc.match_substring_regex(cells, r"^(-?\d{0,3}|-?[1-9]\d{0,2}\.\d{3})$")).as_py():
+        return None
+    padded = pc.filter(cells, pc.match_substring_regex(cells, r"\.\d\d0$"))
+    bare = pc.any(pc.match_substring_regex(cells, r"^-?[1-9]\d*$")).as_py()
+    return padded[0].as_py() if bare and len(padded) else None
 
 
 def plain_numbers(text: pd.Series, mark: str | None) -> tuple[pd.Series, list[str], pd.Series] | None:
@@ -113,9 +123,9 @@ def _undress(texts: pd.Series) -> tuple[pd.Series, list[str]]:
     notes = []
     if not pc.all(pc.string_is_ascii(pa.array(texts))).as_py():
         texts = texts.str.normalize("NFKC").str.replace("−", "-").str.replace("’", "'")
-    priced = texts.str.contains(_CURRENCY)
-    if priced.any() and texts[priced].str.replace(f".*({_CURRENCY}).*", r"\1", regex=True).nunique() == 1:
-        texts = texts.str.replace(f"^([-+(]?){_CURRENCY} ?| ?{_CURRENCY}$", r"\1", regex=True)
+    priced = texts.str.contains(CURRENCY)
+    if priced.any() and texts[priced].str.replace(f".*({CURRENCY}).*", r"\1", regex=True).nunique() == 1:
+        texts = texts.str.replace(f"^([-+(]?){CURRENCY} ?| ?{CURRENCY}$", r"\1", regex=True)
         notes.append("currency signs removed")
     measured = texts.str.contains(_UNIT)
     if measured.mean() > 0.5 and texts[measured].str.replace(".* ", "", regex=True).nunique() == 1:

@@ -59,20 +59,21 @@ def _read(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
 
 
 def _trim(frame: pd.DataFrame) -> Tidied:
-    """Leave out what spreadsheets add around a table: empty rows, empty unnamed columns and totals."""
+    """Leave out what spreadsheets add around a table: empty rows and columns, repeated headers, totals."""
     changes = []
     spare = [bool(name == "" and _blank(column).all()) for name, column in frame.items()]
     if any(spare):
         frame = frame.loc[:, np.logical_not(spare)]
         changes.append(Change(None, f"{counted(sum(spare), 'empty column')} without a name left out"))
 
-    empty = np.arange(len(frame))
-    for _, column in frame.items():
-        if len(empty):
-            empty = empty[_blank(column.iloc[empty])]
-    if len(empty):
-        frame = frame.drop(index=empty)
-        changes.append(Change(None, f"{counted(len(empty), 'empty row')} left out"))
+    for noun, test in (("empty row", _blank), ("repeated header line", _repeats_name)):
+        rows = np.arange(len(frame))
+        for _, column in frame.items():
+            if len(rows):
+                rows = rows[test(column.iloc[rows])]
+        if len(rows) and (test is _blank or frame.shape[1] > 1):
+            frame = frame.drop(index=frame.index[rows])
+            changes.append(Change(None, f"{counted(len(rows), noun)} left out"))
 
     if len(frame) > 2 and _ends_in_totals(frame):
         frame = frame.iloc[:-1]
@@ -89,6 +90,13 @@ def _blank(column: pd.Series) -> np.ndarray:
         column.str.strip().fillna("") == "" if pd.api.types.is_string_dtype(column.dtype) else column.isna()
     )
     return np.asarray(blank, bool)
+
+
+def _repeats_name(column: pd.Series) -> np.ndarray:
+    """Files joined end to end keep their headers. Numbers as names prove nothing: data may equal them."""
+    if str(column.name).isdecimal() or not pd.api.types.is_string_dtype(column.dtype):
+        return np.zeros(len(column), bool)
+    return np.asarray(column.isin([column.name]), bool)
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:

@@ -46,7 +46,7 @@ def read_workbook(path: Path, options: ReadOptions, expect: str | None) -> Tidie
 def _choose_sheet(
     book: CalamineWorkbook, name: str | None, expect: str | None
 ) -> tuple[Any, tuple[Change, ...]]:
-    """The sheet asked for; else the first that names the target; else the first with any content."""
+    """The sheet asked for; else the largest, preferring those that name the target."""
     sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     names = [about.name for about in sheets]
     if name is not None:
@@ -65,16 +65,13 @@ def _choose_sheet(
         raise InputError("The workbook has no visible sheet with content. Name a hidden one in data.sheet.")
     if len(filled) == 1:
         return filled[0], ()
-    # A sheet that describes the columns names the target too, but is shorter than the data.
-    naming = [
-        sheet
-        for sheet in filled
-        if any(as_text(cell).strip() == expect for row in sheet.to_python(nrows=20) for cell in row)
-    ]
-    sheet = max(naming, key=lambda sheet: sheet.height, default=filled[0])
-    return sheet, (
-        Change(None, f"sheet {names.index(sheet.name) + 1} of {len(names)} read; data.sheet names another"),
-    )
+    sheet = max(filled, key=lambda sheet: (_mentions(sheet, expect), sheet.height * sheet.width))
+    text = f"sheet {names.index(sheet.name) + 1} of {len(names)} read; data.sheet chooses another"
+    return sheet, (Change(None, text),)
+
+
+def _mentions(sheet: Any, name: str | None) -> bool:
+    return any(as_text(cell).strip() == name for row in sheet.to_python(nrows=20) for cell in row)
 
 
 def read_parquet(path: Path) -> Tidied:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from auditkit.data.dates import DAY_FIRST_FIX, look_like_dates, read_dates
 from auditkit.data.notation import GAPS, SHEET_ERRORS, TYPED_GAPS, counted
-from auditkit.data.numerals import is_quantity, plain_numbers, read_numbers
+from auditkit.data.numerals import CURRENCY, grouped_by_points, is_quantity, plain_numbers, read_numbers
 from auditkit.errors import InputError
 from auditkit.study import ReadOptions
 
@@ -23,6 +23,8 @@ def read_text(
     exact: frozenset[str] = frozenset(),
 ) -> pd.Series:
     """Convert a `str` column and add to `notes`. The texts in `exact` were numbers to begin with."""
+    if mark is None and (example := grouped_by_points(text)) and example not in exact:
+        raise _ambiguous(text.name, example)
     if (plain := plain_numbers(text, mark)) is not None:
         values, said, gaps = plain
         notes += said + _gap_notes(gaps)
@@ -32,7 +34,7 @@ def read_text(
     written = pd.Series(distinct, dtype="str")
     texts = written.str.strip().str.strip("\0")
     if not pc.all(pc.string_is_ascii(pa.array(texts))).as_py():
-        texts = texts.str.normalize("NFC")
+        texts = texts.str.normalize("NFC").str.replace("[\xa0\u202f]", " ", regex=True)
     counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(texts)))
     listed = texts.isin(options.missing)
     gap = listed | (texts == "") | texts.str.lower().isin(TYPED_GAPS)
@@ -45,8 +47,8 @@ def read_text(
         values = _dates(rest, weights, options, notes)
     if values is None or (rest.empty and not texts.isin(["", *GAPS, *SHEET_ERRORS]).all()):
         gap = listed | texts.isin(["", *(options.missing or GAPS | SHEET_ERRORS)])
-        if padded := counts[~gap & (texts.str.len() < written.str.len())].sum():
-            notes.append(f"{counted(padded, 'cell')} stripped of padding")
+        if padded := counts[~gap & (texts != written)].sum():
+            notes.append(f"spaces or accents tidied in {counted(padded, 'cell')}")
         values = _one_spelling(texts[~gap], counts[~gap], notes)
 
     if listed.any():
@@ -60,6 +62,13 @@ def read_text(
         values = values.astype("str")
     column = values.reindex(codes).reset_index(drop=True)
     return column.astype(bool) if column.dtype == "boolean" and not column.hasnans else column
+
+
+def _ambiguous(column: str, example: str) -> InputError:
+    return InputError(
+        f"In column {column!r}, {example!r} could have decimals or thousands. "
+        "Set data.decimal to the mark that comes before decimals in this table: '.' or ','."
+    )
 
 
 def _gap_notes(counts: pd.Series) -> list[str]:
@@ -86,16 +95,14 @@ def _numbers(
     values = reading.values
     stray = values.isna()
     if counts[stray].sum() * 2 >= counts.sum():
+        if texts.str.fullmatch(rf"-?{CURRENCY} ?[\d.,]+|-?[\d.,]+ ?{CURRENCY}").mean() > 0.5:
+            notes.append("kept as text: the amounts are in several currencies")
         return None
     if stray.any() and not (_few(counts, stray) and is_quantity(values.dropna())):
         notes.append(f"kept as text: {counts[stray].sum():,} of {counts.sum():,} cells hold no number")
         return None
     if reading.ambiguous:
-        example = texts[~stray & texts.str.contains(",")].iloc[0]
-        raise InputError(
-            f"In column {texts.name!r}, the comma in {example!r} could mark decimals or thousands. "
-            "Set data.decimal to ',' for decimals or to '.' for thousands."
-        )
+        raise _ambiguous(texts.name, texts[~stray & texts.str.contains(",")].iloc[0])
 
     digits = reading.plain.dropna().str.removeprefix("+")
     if digits.str.fullmatch(r"-?\d+").all():
