@@ -26,7 +26,7 @@ def _typed(value: Any) -> Any:
     try:
         number = float(value)
     except ValueError:
-        return {"true": True, "false": False, "null": None}.get(value.lower(), value)
+        return {"true": True, "false": False}.get(value.lower(), value)
     return int(value) if value.lstrip("+-").isdigit() else number
 
 
@@ -107,7 +107,12 @@ class Threshold(Section):
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
-        if sum(rule is not None for rule in (self.costs, self.top_share, self.min_precision, self.min_recall)) > 1:
+        if (
+            sum(
+                rule is not None for rule in (self.costs, self.top_share, self.min_precision, self.min_recall)
+            )
+            > 1
+        ):
             raise ValueError("give one of costs, top_share, min_precision and min_recall, not several.")
         return self
 
@@ -212,11 +217,17 @@ def build_study(settings: Any, origin: str = "The study") -> Study:
 class _TextLoader(yaml.BaseLoader):
     """Reads every scalar as text, so that a label `no` or a column `010` stays as typed."""
 
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
+        unset = isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("null", "~")
+        return None if unset else super().construct_scalar(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
+                )
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 

@@ -1,0 +1,67 @@
+"""Is the score real, or does something give the answer away? Each kind of leak gets its own status."""
+
+from collections.abc import Callable
+from typing import get_args
+
+from auditkit.battery.context import Context, Outcome, skipped
+from auditkit.battery.leakage import origins, rows
+from auditkit.battery.leakage.columns import peel_columns
+from auditkit.battery.leakage.probe import Probe, less
+from auditkit.results.evidence import KindStatus, Leakage, LeakKind
+from auditkit.results.records import Finding
+
+
+def _status(kind: LeakKind, findings: list[Finding], tested: bool) -> KindStatus:
+    severities = {finding.severity for finding in findings if finding.code == f"leakage.{kind}"}
+    if severities:
+        return KindStatus(kind=kind, status="minor" if severities == {"note"} else "found")
+    return KindStatus(kind=kind, status="not_found" if tested else "not_tested")
+
+
+def run(context: Context) -> Outcome:
+    dataset, overlap = context.dataset, rows.test_overlap(context)
+    if not context.refittable:
+        return skipped("Only scores were given, so what the model was trained on cannot be examined.")[
+            0
+        ], overlap
+    if not dataset.plain():
+        return skipped("The model takes no column of numbers or categories to examine.")[0], overlap
+    probe, derived = Probe.of(context), origins.derived(context)
+    tainted = {name for finding in derived if finding.kind == "target" for name in finding.columns}
+    names = less(dataset.plain(), tainted) or dataset.plain()
+    peeled = peel_columns(context, probe, names)
+
+    # With the suspects in, a score can be too near perfect for any other leak to show.
+    suspects = {name for family in peeled.suspects for name in family.names}
+    honest = less(names, suspects) or names
+    searches: list[Callable[[], list[Finding] | None]] = [
+        lambda: rows.time(context, honest),
+        lambda: rows.copies(context, honest),
+        lambda: rows.entities(context, names, suspects),
+        lambda: origins.identifiers(context, probe, honest),
+    ]
+    found = context.engine.each(lambda search: search(), searches)
+    findings = [*derived, *peeled.findings, *overlap, *(finding for some in found for finding in some or ())]
+
+    open_suspects = tuple(
+        name
+        for name in dataset.features
+        if any(
+            name in finding.columns and finding.severity != "note" for finding in [*derived, *peeled.findings]
+        )
+    )
+    untested = {"time": found[0] is None, "identifier": not origins.identifier_names(context)}
+    audited = context.selection.audited
+    evidence = Leakage(
+        label=dataset.table.task.natural_metric.label,
+        kinds=tuple(_status(kind, findings, not untested.get(kind)) for kind in get_args(LeakKind)),
+        everything=peeled.everything,
+        peels=peeled.peels,
+        suspects=open_suspects,
+        with_suspects=audited.score.estimate() if open_suspects else None,
+        without_suspects=context.audited_on(less(dataset.features, open_suspects)).estimate()
+        if open_suspects
+        else None,
+        rows=max(len(fold.train) for fold in probe.folds),
+    )
+    return evidence, findings

@@ -1,0 +1,147 @@
+"""The Python interface."""
+
+import html
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
+
+from auditkit.data.frames import inputs_from_python
+from auditkit.data.target import spell
+from auditkit.errors import InputError
+from auditkit.pipeline import Options, run_files, run_study
+from auditkit.render.formats import DEFAULT, FILES, parse_formats
+from auditkit.render.output import render, summary, write_files
+from auditkit.results import Results, Verdict
+from auditkit.results.records import Finding
+from auditkit.results.summary import Headline
+from auditkit.study import build_study, load_study
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """A finished audit. `results` holds every number; printing it gives the verdict."""
+
+    results: Results
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.results.verdict
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Worst first."""
+        return list(self.results.findings)
+
+    @property
+    def headline(self) -> Headline:
+        return self.results.headline
+
+    def write(
+        self, folder: PathLike, formats: str | Iterable[str] = DEFAULT, templates: PathLike | None = None
+    ) -> list[Path]:
+        """Write results.json and the report. A format that cannot be made raises after the rest are written."""
+        rendered = render(
+            self.results, parse_formats(formats), None if templates is None else Path(templates)
+        )
+        write_files(rendered.files, Path(folder))
+        for problem in rendered.problems:
+            raise problem
+        return [Path(folder, name) for name in rendered.files]
+
+    def __repr__(self) -> str:
+        return summary(self.results)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles and the notebook's apart.
+        page = html.escape(render(self.results, {"html"}).files[FILES["html"]].decode())
+        return f'<iframe sandbox title="Audit report" style="width:100%;height:900px;border:0" srcdoc="{page}"></iframe>'
+
+
+def _split_settings(cv: Any) -> tuple[dict[str, Any], Any]:
+    """What `cv` means for the study, and the splitter that remains."""
+    if cv is None or isinstance(cv, int):
+        return ({} if cv is None else {"folds": cv}), None
+    if isinstance(cv, LeaveOneOut):
+        return {"leave_one_out": True}, None
+    if not hasattr(cv, "split") and (isinstance(cv, str) or not isinstance(cv, Iterable)):
+        raise InputError(f"cv must be a number of folds, a splitter or pairs of row positions, got {cv!r}.")
+    return {"row_order": True} if isinstance(cv, TimeSeriesSplit) else {}, cv if hasattr(
+        cv, "split"
+    ) else list(cv)
+
+
+def audit(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    test: Any = None,
+    cv: Any = 5,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    scoring: Any = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = -1,
+    *,
+    cache: bool = True,
+    **settings: Any,
+) -> Audit:
+    """Audit a scikit-learn-compatible estimator or, given None, the table with the built-in models.
+
+    `y`, `groups`, `time` and `sample_weight` are arrays or names of columns of `X`. `test` is `(X, y)`.
+    Other keywords are keys of study.yml, such as `goal` or `effort`. Nothing that is passed is changed.
+    """
+    inputs, named = inputs_from_python(
+        estimator, X, y, test, {"group": groups, "time": time, "weight": sample_weight}
+    )
+    split, splitter = _split_settings(cv)
+    if "time" in named:
+        split.pop("row_order", None)
+    derive = settings.pop("derive", None)
+    study = build_study(
+        {
+            **named,
+            "split": split,
+            "metric": scoring if isinstance(scoring, str) else None,
+            "positive": None if pos_label is None else spell(pos_label),
+            "threshold": threshold,
+            "seed": random_state,
+        },
+        "audit()",
+    ).with_settings(settings)
+    for key in {"data", "model"} & settings.keys() | (
+        {"scores"} & settings.keys() if estimator is not None else set()
+    ):
+        raise InputError(
+            f"audit() takes its table and model as arguments, so {key!r} cannot be set beside them."
+        )
+    inputs = replace(
+        inputs, splitter=splitter, scorer=None if isinstance(scoring, str) else scoring, derive=derive
+    )
+    return Audit(run_study(study, inputs, "python", Options(n_jobs or 1, cache)))
+
+
+def run(
+    study: PathLike,
+    data: PathLike | None = None,
+    n_jobs: int = -1,
+    *,
+    cache: bool = True,
+    allow_pickle: bool = False,
+    **settings: Any,
+) -> Audit:
+    """Run a study folder or file. `data` replaces its table, and other keywords replace its keys."""
+    loaded, folder = load_study(Path(study))
+    if data is not None:
+        settings["data"] = {"path": str(Path(data).resolve())}
+    return Audit(
+        run_files(loaded.with_settings(settings), folder, "study", Options(n_jobs, cache, allow_pickle))
+    )

@@ -1,0 +1,131 @@
+"""Is the model better than something simple?"""
+
+import numpy as np
+
+from auditkit.battery.context import Context, Outcome
+from auditkit.data.plan import Plan
+from auditkit.data.scoring import named_metric
+from auditkit.data.splits import thin, with_every_level
+from auditkit.data.table import Split
+from auditkit.results.evidence import Baseline, CurvePoint, OtherMetric, Rung
+from auditkit.results.records import Difference, Finding
+from auditkit.search import Candidate
+from auditkit.stats.scores import compare
+
+CURVE_SHARES = (0.25, 0.5)
+CURVE_FEWEST_ROWS = 40
+TRAINING_ROWS = 5000
+
+
+def _rung(candidate: Candidate, audited: Candidate) -> Rung:
+    is_audited = candidate.score is audited.score
+    gain = compare(candidate.score, audited.score, candidate.optimism - audited.optimism)
+    return Rung(
+        name=candidate.recipe.name,
+        tuned=candidate.tuned,
+        audited=is_audited,
+        score=candidate.score.estimate(audited.optimism if is_audited else candidate.optimism),
+        against_audited=None if is_audited else gain,
+    )
+
+
+def _other_metrics(context: Context) -> tuple[OtherMetric, ...]:
+    evaluation, dataset = context.evaluation, context.dataset
+    task, headline = dataset.table.task, evaluation.headline
+    rows = [
+        OtherMetric(metric=headline.metric, label=headline.label, score=headline, constant=headline.constant)
+    ]
+    for metric in (named_metric(name, task) for name in task.other_metrics if name != headline.metric):
+        if not (metric.needs_rows and dataset.plan.pooled):
+            score, constant = (
+                evaluation.score.under(metric).estimate(),
+                evaluation.constant.under(metric).value,
+            )
+            rows.append(OtherMetric(metric=metric.name, label=metric.label, score=score, constant=constant))
+    return tuple(rows)
+
+
+def _learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Difference | None]:
+    table, folds, columns = (
+        context.dataset.table,
+        context.dataset.plan.working,
+        context.selection.audited.columns,
+    )
+
+    def cut(fold: Split, share: float) -> Split:
+        rows = thin(table, fold.train, round(len(fold.train) * share), context.seed)
+        return Split(with_every_level(table, columns, rows, fold.train), fold.test)
+
+    fewest = min(min(len(fold.train), 4 * table.task.scarce(table.y[fold.train])) for fold in folds)
+    shares = [share for share in CURVE_SHARES if fewest * share >= CURVE_FEWEST_ROWS]
+    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [
+        context.dataset.plan.quick
+    ]
+    scores = context.engine.each(context.audited_over, plans)
+    points = tuple(
+        CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=score.estimate())
+        for plan, score in zip(plans, scores, strict=True)
+    )
+    return points, compare(scores[-1], scores[-2]) if shares else None
+
+
+def _training_score(context: Context) -> float:
+    table, rows = context.dataset.table, context.dataset.plan.working[-1].train
+    seen = with_every_level(table, (), thin(table, rows, TRAINING_ROWS, context.seed), rows)
+    return context.audited_over(Plan((Split(rows, seen),), ())).value
+
+
+def _findings(context: Context, evidence: Baseline) -> list[Finding]:
+    findings, selection = [], context.selection
+    if evidence.skill.verdict == "too_few":
+        scarce = context.evaluation.score.design.scarce
+        findings.append(Finding(code="baseline.too_few", severity="warning", facts={"rows": scarce}))
+    elif evidence.skill.verdict != "better":
+        findings.append(
+            Finding(code="baseline.no_skill", severity="critical", estimates={"gain": evidence.skill})
+        )
+    if not selection.built_in:
+        gains = [
+            (rung.name, rung.against_audited)
+            for rung in evidence.ladder[1:]
+            if not rung.tuned and rung.against_audited and rung.against_audited.verdict == "better"
+        ]
+        if gains:
+            name, gain = max(gains, key=lambda entry: entry[1].low)
+            large = gain.value > selection.floor
+            findings.append(
+                Finding(
+                    code="baseline.beaten",
+                    severity="warning" if large else "note",
+                    estimates={"gain": gain},
+                    facts={"model": name},
+                )
+            )
+    if evidence.holdout_gap is not None and evidence.holdout_gap.verdict == "worse":
+        findings.append(
+            Finding(code="baseline.holdout_gap", severity="warning", estimates={"gap": evidence.holdout_gap})
+        )
+    return findings
+
+
+def run(context: Context) -> Outcome:
+    selection, evaluation = context.selection, context.evaluation
+    audited = selection.audited
+    field = [selection.constant, *selection.ladder, *([] if selection.built_in else [audited])]
+    field += [found.tuned for found in selection.searches]
+    curve, more_rows = _learning_curve(context) if context.refittable else ((), None)
+    holdout = evaluation.holdout
+    evidence = Baseline(
+        skill=compare(evaluation.score, evaluation.constant, evaluation.optimism),
+        ladder=tuple(_rung(candidate, audited) for candidate in field),
+        metrics=_other_metrics(context),
+        training=_training_score(context) if context.refittable else None,
+        cross_validated=audited.score.estimate(audited.optimism),
+        optimism=audited.optimism,
+        holdout_gap=None
+        if holdout is None
+        else compare(holdout, audited.score, -audited.optimism, paired=False),
+        curve=curve,
+        more_rows=more_rows,
+    )
+    return evidence, _findings(context, evidence)

@@ -1,0 +1,55 @@
+"""What a check is given, and what it returns."""
+
+from dataclasses import dataclass
+
+from auditkit.cutoffs import EFFORTS, Effort
+from auditkit.data.dataset import Dataset
+from auditkit.data.plan import Plan
+from auditkit.engine.core import Engine
+from auditkit.evaluation import Evaluation
+from auditkit.results.records import Estimate, Evidence, Finding, GoalStatus, NotRun
+from auditkit.selection import Selection, try_out
+from auditkit.stats.scores import Score
+
+Outcome = tuple[Evidence | NotRun, list[Finding]]
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    dataset: Dataset
+    selection: Selection
+    engine: Engine
+    evaluation: Evaluation
+
+    @property
+    def effort(self) -> Effort:
+        return EFFORTS[self.dataset.study.effort]
+
+    @property
+    def seed(self) -> int:
+        return self.dataset.study.seed
+
+    @property
+    def refittable(self) -> bool:
+        return not self.dataset.study.scores
+
+    def audited_on(self, columns: tuple[str, ...]) -> Score:
+        """The audited recipe on other columns, over the same folds."""
+        return try_out(self.dataset, self.engine, self.selection.audited.recipe, columns).score
+
+    def audited_over(self, plan: Plan) -> Score:
+        audited = self.selection.audited
+        return self.engine.score(
+            audited.recipe, self.dataset.table, audited.columns, plan, self.dataset.metric
+        )
+
+    def against_goal(self, score: Estimate) -> GoalStatus | None:
+        goal = self.dataset.study.goal
+        return None if goal is None else score.against(goal)
+
+
+def skipped(reason: str) -> Outcome:
+    return NotRun(status="skipped", reason=reason), []
+
+
+NO_MODEL = "Only scores were given, so there is no model to refit."

@@ -1,0 +1,180 @@
+"""Peel off the most-used columns, family by family, and watch the error grow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auditkit.battery.context import Context
+from auditkit.battery.leakage.probe import Names, Probe, both, error, growth, hurts, less
+from auditkit.battery.leakage.screens import Family, combinations_of, flags_and_gaps, mean_encoded
+from auditkit.cutoffs import CUTOFFS
+from auditkit.data.splits import thin
+from auditkit.results.evidence import Peel
+from auditkit.results.records import Estimate, Finding, Severity
+from auditkit.stats.metrics import SQUARED_ERROR
+from auditkit.stats.ranks import rank_correlations
+from auditkit.stats.scores import Score
+
+QUIET_PEELS = 4
+MOST_PEELS = 12
+FAINT = 0.04
+"""Below this share of the guessing error, the other columns have all but solved the task as well."""
+SCREENED_GROWTH = {"flags": 1.2, "gaps": 1.05, "mean_encoded": 1.1}
+"""A screen has already shown the pattern of a leak, so a smaller growth, of squared error, confirms it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Peeled:
+    everything: Estimate
+    peels: tuple[Peel, ...]
+    suspects: list[Family]
+    findings: list[Finding]
+
+
+class _Peeler:
+    def __init__(self, context: Context, probe: Probe, names: Names) -> None:
+        self.context, self.probe, self.names, self.table = context, probe, names, probe.table
+        sample = thin(self.table, np.arange(len(self.table)), 2000, context.seed)
+        self.alike = np.abs(rank_correlations(self.table.matrix(names, sample))) >= CUTOFFS.family
+
+    def score(self, names: Names, *present: Family) -> Score:
+        """The probe on `names` and on the families, with whatever their members make together."""
+        made = {"\0".join(family.names): family.combined for family in present if family.combined is not None}
+        wanted = {*names, *(name for family in present for name in family.names)}
+        return self.probe.with_columns(made).score((*(name for name in self.names if name in wanted), *made))
+
+    def rest(self, families: list[Family]) -> Names:
+        return less(self.names, {name for family in families for name in family.names})
+
+    def family_of(self, head: str, among: Names) -> Family:
+        """A column, its near copies, the one column it is made from, and what is made from any of these."""
+        lineage, columns, row = (
+            self.context.dataset.lineage,
+            self.table.columns,
+            self.alike[self.names.index(head)],
+        )
+        members = {head} | {
+            name for name in among
+            if row[self.names.index(name)] and not columns[name].categorical and not columns[head].categorical
+        }  # fmt: skip
+        if head in lineage and len(lineage[head].sources) == 1:
+            members |= set(lineage[head].sources)
+        members |= {name for name, made in lineage.items() if members & set(made.sources)}
+        return Family(tuple(name for name in among if name in members))
+
+    def screened(self) -> list[Family]:
+        families: list[Family] = []
+        for screen in (mean_encoded, flags_and_gaps, combinations_of):
+            families += screen(self.table, self.rest(families))
+        return families
+
+    def peel(self, removed: list[Family]) -> tuple[list[Family], int]:
+        """The families in the order peeled, and how many of them it took to reach the last jump."""
+        peeled, last_jump, guess = list[Family](), 0, self.table.task.guessing_error
+        left = self.rest(removed)
+        while left and len(peeled) < MOST_PEELS:
+            before = self.score(left)
+            no_room = error(before) * CUTOFFS.suspect_growth > guess
+            quiet = len(peeled) - last_jump >= QUIET_PEELS and error(before) > FAINT * guess
+            if quiet or (no_room and len(peeled) > max(last_jump, 1)):
+                break
+            peeled.append(self.family_of(self.probe.most_used(left), left))
+            left = self.rest(removed + peeled)
+            if hurts(before, self.score(left), CUTOFFS.suspect_growth):
+                last_jump = len(peeled)
+        return peeled, last_jump
+
+    def carries(self, family: Family, rest: Names) -> bool:
+        """Whether the family restores what `rest` has lost, and stands out by itself."""
+        with_it, without = self.score(rest, family), self.score(rest)
+        guess, factor = self.table.task.guessing_error, SCREENED_GROWTH.get(family.kind)
+        if error(without) < FAINT * guess and error(self.score((), family)) >= error(without):
+            return False
+        if factor and hurts(with_it.under(SQUARED_ERROR), without.under(SQUARED_ERROR), factor):
+            return True
+        if not hurts(with_it, without, CUTOFFS.suspect_growth):
+            return False
+        # Among many good columns, losing any one multiplies a small error. A leak also says much alone.
+        return (
+            error(self.score((), family)) <= guess / 2
+            or growth(with_it, without) >= CUTOFFS.suspect_growth**4
+        )
+
+    def suspects(self, families: list[Family]) -> list[Family]:
+        """Judge each family with the others out, so that twins cannot hide each other."""
+        while True:
+            rest = self.rest(families)
+            verdicts = self.context.engine.each(
+                lambda family, rest=rest: self.carries(family, rest), families
+            )  # type: ignore[misc]
+            if all(verdicts):
+                return families
+            families = [family for family, verdict in zip(families, verdicts, strict=True) if verdict]
+
+    def finding(self, family: Family, suspects: list[Family]) -> Finding:
+        context, task = self.context, self.table.task
+        others = [other for other in suspects if other is not family]
+        rest, alone = self.rest(suspects), self.score((), family)
+        with_it, without = self.score(rest, family), self.score(rest)
+        rebuilt = error(alone) <= CUTOFFS.rebuilt_error * task.guessing_error
+        severity: Severity = (
+            "critical" if rebuilt and growth(alone, without) >= CUTOFFS.rebuilt_growth else "warning"
+        )
+
+        # The plainest account is of all the columns against all but these, where that shows the effect.
+        masked = bool(others) and not hurts(self.score(rest, *suspects), self.score(rest, *others), 1.5)
+        out = {name for other in others for name in other.names} if masked else set()
+        if others and not masked:
+            with_it, without = self.score(rest, *suspects), self.score(rest, *others)
+        offered = less(context.dataset.features, out)
+        own_with, own_without = context.engine.each(
+            context.audited_on, [offered, less(offered, family.names)]
+        )
+        by_audited = family.combined is None and hurts(own_with, own_without, 1.0)
+        if by_audited:
+            with_it, without = own_with, own_without
+        reasons = context.dataset.study.leakage.confirmed
+        lineage = context.dataset.lineage
+        confirmed = [name for name in family.names if name in reasons]
+        settled = confirmed and all(
+            name in reasons or (name in lineage and set(lineage[name].sources) & set(reasons))
+            for name in family.names
+        )
+        return Finding(
+            code="leakage.preprocessing" if family.kind == "mean_encoded" else "leakage.feature",
+            severity="note" if settled else severity,
+            columns=family.names,
+            kind=family.kind,
+            estimates={**both(with_it, without), "alone": alone.estimate()},
+            facts={
+                "by": "audited" if by_audited else "probe",
+                "others_out": masked,
+                "confirmed": reasons[confirmed[0]] if settled else None,
+            },
+        )
+
+
+def peel_columns(context: Context, probe: Probe, names: Names) -> Peeled:
+    peeler = _Peeler(context, probe, names)
+    screened = peeler.screened()
+    # What a screen wrongly holds out would distort the peeling, so it is put back unless it matters.
+    while True:
+        peeled, last_jump = peeler.peel(screened)
+        suspects = peeler.suspects(screened + peeled[:last_jump])
+        if all(family in suspects for family in screened):
+            break
+        screened = [family for family in screened if family in suspects]
+    order, peels = screened + peeled, []
+    for place, family in enumerate(order):
+        before = peeler.score(peeler.rest(order[:place]), *screened[place:])
+        after = peeler.score(peeler.rest(order[: place + 1]), *screened[place + 1 :])
+        peels.append(
+            Peel(
+                removed=family.names,
+                score=after.estimate(),
+                growth=growth(before, after),
+                suspect=family in suspects,
+            )
+        )
+    findings = context.engine.each(lambda family: peeler.finding(family, suspects), suspects)
+    return Peeled(peeler.score(names, *screened).estimate(), tuple(peels), suspects, findings)

@@ -1,0 +1,77 @@
+"""Quick refits with which the leakage checks question the table, and how their errors are compared."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from auditkit.arrays import Array
+from auditkit.battery.context import Context
+from auditkit.data.plan import Plan
+from auditkit.data.splits import thin, with_every_level
+from auditkit.data.table import Column, Folds, Split, Table
+from auditkit.engine.core import Engine
+from auditkit.engine.job import Job
+from auditkit.models.builtin import Constant, probe
+from auditkit.models.recipe import Recipe
+from auditkit.results.records import Difference, Estimate
+from auditkit.stats.intervals import standard_error
+from auditkit.stats.scores import Score
+
+Names = tuple[str, ...]
+CLEARLY = 1.64
+"""Standard errors of sampling by which a score must drop. Size is what raises a finding; this only guards it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    engine: Engine
+    table: Table
+    folds: Folds
+    recipe: Recipe
+
+    @staticmethod
+    def of(context: Context) -> "Probe":
+        table, size = context.dataset.table, context.effort.probe_rows
+
+        def cut(rows: Array) -> Array:
+            return with_every_level(table, (), thin(table, rows, size, context.seed), rows)
+
+        folds = tuple(Split(cut(fold.train), cut(fold.test)) for fold in context.dataset.plan.working)
+        return Probe(context.engine, table, folds, probe(context.seed))
+
+    def with_columns(self, columns: dict[str, Column]) -> "Probe":
+        return replace(self, table=self.table.with_columns(columns))
+
+    def score(self, names: Names) -> Score:
+        recipe, metric = self.recipe if names else Constant(), self.table.task.natural_metric
+        return self.engine.score(recipe, self.table, names, Plan(self.folds, ()), metric)
+
+    def most_used(self, names: Names) -> str:
+        fits = self.engine.fits(Job(self.recipe, self.table, names, fold) for fold in self.folds)
+        return names[int(np.argmax(np.sum([fit.usage for fit in fits], axis=0)))]
+
+
+def error(score: Score) -> float:
+    """The distance to the metric's best; for a scorer of unknown range, to 1 or, if it is a loss, to 0."""
+    best = score.metric.best
+    return max((float(score.value > 0) if best is None else best) - score.value, 0.0)
+
+
+def growth(with_it: Score, without: Score) -> float:
+    """How many times larger the error is without. An error of a fraction of a row counts as no smaller."""
+    least = 0.2 / max(with_it.design.scarce, 1) if with_it.metric.best else 1e-12
+    return (error(without) + least) / (error(with_it) + least)
+
+
+def hurts(with_it: Score, without: Score, factor: float) -> bool:
+    """Whether the error grows by `factor`, and by more than the scored rows could explain."""
+    sampling = standard_error(with_it.terms - without.terms) / np.sqrt(with_it.design.inflation)
+    return growth(with_it, without) >= factor and bool(with_it.value - without.value > CLEARLY * sampling)
+
+
+def both(with_it: Score, without: Score) -> dict[str, Difference | Estimate]:
+    return {"with": with_it.estimate(), "without": without.estimate()}
+
+
+def less(names: Names, removed: Names | set[str]) -> Names:
+    return tuple(name for name in names if name not in removed)

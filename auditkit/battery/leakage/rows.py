@@ -1,0 +1,219 @@
+"""Leaks between rows: copies, repeated entities and time. Each compares a loose split with a strict one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from auditkit.arrays import Array
+from auditkit.battery.context import Context
+from auditkit.battery.leakage.keys import find_keys
+from auditkit.battery.leakage.probe import Names, Probe, both, growth, hurts, less
+from auditkit.cutoffs import CUTOFFS
+from auditkit.data.neighbours import near_twins
+from auditkit.data.plan import WORKING_FOLDS
+from auditkit.data.splits import forward_folds, link, merge_units, scorable, shuffled_folds, thin, time_blocks
+from auditkit.data.table import Folds, Split, Table
+from auditkit.models.builtin import boosting
+from auditkit.results.records import Finding, Parameter, Severity
+from auditkit.stats.metrics import Scored
+from auditkit.stats.scores import Score
+
+MOST_KEYS = 2
+MOST_LINKED_ROWS = 40_000
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    loose: Score
+    strict: Score
+    matters: bool
+
+    def finding(
+        self, code: str, severity: Severity, kind: str, columns: Names = (), **facts: Parameter
+    ) -> Finding:
+        return Finding(
+            code=code,
+            severity=severity if self.matters else "note",
+            kind=kind,
+            columns=columns,
+            estimates=both(self.loose, self.strict),
+            facts={"by": "probe", "matters": self.matters, **facts},
+        )
+
+
+def _score(context: Context, table: Table, names: Names, folds: Folds) -> Score:
+    # XGBoost's defaults memorise readily, which is what a loose split rewards.
+    return Probe(context.engine, table, folds, boosting(context.seed)).score(names)
+
+
+def _on_rows_of(score: Score, folds: Folds, like: Score, other: Folds) -> Score:
+    """One split's predictions, regrouped into the other's folds so that the two can be paired."""
+    order = np.argsort(np.concatenate([fold.test for fold in folds]))
+    joined = Scored.join(score.parts)
+    return Score(score.metric, tuple(joined.take(order[fold.test]) for fold in other), like.design)
+
+
+def _sample(context: Context, units: Array) -> tuple[Table, Array]:
+    table = context.dataset.table
+    rows = thin(replace(table, units=units), np.arange(len(table)), context.effort.probe_rows, context.seed)
+    return table if len(rows) == len(table) else table.take(rows), rows
+
+
+def by_units(context: Context, names: Names, loose_units: Array, strict_units: Array) -> Contrast | None:
+    table, rows = _sample(context, strict_units)
+    loose, strict = (
+        shuffled_folds(table, units[rows], WORKING_FOLDS, context.seed + 1)
+        for units in (loose_units, strict_units)
+    )
+    strict = scorable(table, strict)
+    if len(scorable(table, loose)) < len(loose) or len(strict) < 2:
+        return None
+    loose_score, strict_score = context.engine.each(
+        lambda folds: _score(context, table, names, folds), [loose, strict]
+    )
+    paired = _on_rows_of(loose_score, loose, strict_score, strict)
+    matters = (
+        hurts(paired, strict_score, CUTOFFS.split_growth)
+        and growth(loose_score, strict_score) >= CUTOFFS.split_growth
+    )
+    if not table.clustered:
+        # The strict score is as uncertain as its units are few.
+        strict_score = (
+            _score(context, replace(table, units=strict_units[rows]), names, strict)
+            if matters
+            else strict_score
+        )
+    return Contrast(loose_score, strict_score, matters)
+
+
+def _crosses(context: Context, units: Array) -> bool:
+    """Whether the user's own splitter puts one unit on both sides."""
+    folds = context.dataset.plan.folds
+    return context.dataset.own_splitter and any(
+        np.isin(units[fold.test], units[fold.train]).any() for fold in folds
+    )
+
+
+def copies(context: Context, names: Names) -> list[Finding]:
+    dataset, findings = context.dataset, []
+    own = np.arange(len(dataset.table))
+    count = len(own) - len(np.unique(dataset.copies))
+    if count and (contrast := by_units(context, names, own, dataset.copies)):
+        crossed = _crosses(context, dataset.copies)
+        severity: Severity = "critical" if crossed else "warning"
+        findings.append(
+            contrast.finding("leakage.duplicates", severity, "split" if crossed else "exact", rows=count)
+        )
+    heads = np.unique(dataset.together if dataset.groups is None else dataset.copies, return_index=True)[1]
+    first, second = near_twins(dataset.table, names, np.sort(heads)[:MOST_LINKED_ROWS], heads)
+    apart = dataset.together[first] != dataset.together[second]
+    if apart.any() and not dataset.study.forward:
+        units = merge_units(dataset.together, link(len(own), first, second))
+        contrast = by_units(context, names, dataset.together, units)
+        if contrast and contrast.matters:
+            findings.append(
+                contrast.finding("leakage.duplicates", "warning", "near", rows=len(np.unique(first[apart])))
+            )
+    return findings
+
+
+def entities(context: Context, names: Names, suspects: set[str]) -> list[Finding]:
+    dataset, findings = context.dataset, []
+    honest = less(names, suspects) or names
+    if dataset.groups is not None and dataset.study.group is not None:
+        contrast = by_units(context, honest, dataset.copies, dataset.together)
+        crossed, count = _crosses(context, dataset.groups), len(np.unique(dataset.groups))
+        if contrast and (contrast.matters or crossed):
+            contrast = replace(contrast, matters=True)
+            kind, columns = "split" if crossed else "declared", (dataset.study.group,)
+            findings.append(
+                contrast.finding(
+                    "leakage.groups", "critical" if crossed else "note", kind, columns, groups=count
+                )
+            )
+    aside = tuple(name for name, role in dataset.roles.items() if role in ("identifier", "text", "dropped"))
+    heads = np.unique(dataset.together, return_index=True)[1]
+    # A suspect with few values is another kind of leak; one with many may be what marks the entities.
+    features = tuple(
+        name for name in names if name not in suspects or len(dataset.table.columns[name].levels) > 20
+    )
+    for key in find_keys(dataset.table, features, aside, heads)[:MOST_KEYS]:
+        units = merge_units(
+            dataset.together, np.where(key.codes < 0, -1 - np.arange(len(key.codes)), key.codes)
+        )
+        kept = less(names, suspects - set(key.names)) or names
+        contrast = by_units(context, kept, dataset.together, units)
+        if contrast and contrast.matters:
+            # Forward in time, meeting an entity again is what will happen in use.
+            severity: Severity = "note" if dataset.study.forward else "warning"
+            count = len(np.unique(key.codes[key.codes >= 0]))
+            return [
+                *findings,
+                contrast.finding("leakage.groups", severity, key.kind, key.names, groups=count),
+            ]
+    return findings
+
+
+def time_column(context: Context) -> str | None:
+    """The declared time column, or else the fullest column of dates."""
+    dataset = context.dataset
+    if dataset.study.forward:
+        return dataset.study.time
+    dates = [name for name, role in dataset.roles.items() if role == "date"]
+    return next((name for name in dates if (dataset.table.columns[name].codes >= 0).mean() > 0.99), None)
+
+
+def time(context: Context, names: Names) -> list[Finding] | None:
+    """None where there is no order in time to test."""
+    dataset, column = context.dataset, time_column(context)
+    table, rows = _sample(context, dataset.together)
+    times = table.times if table.times is not None else table.columns[column].codes if column else None
+    if times is None:
+        return None
+    forward = scorable(
+        table, forward_folds(times, dataset.together[rows], WORKING_FOLDS, dataset.study.split.gap)
+    )
+    shuffled = shuffled_folds(table, dataset.together[rows], WORKING_FOLDS, context.seed + 1)
+    if len(forward) < 2 or len(scorable(table, shuffled)) < len(shuffled):
+        return None
+    # Forward folds train on fewer rows, which costs something even when time does not matter. So the
+    # decision compares them with folds of the same sizes under a scrambled order.
+    unit = np.unique(dataset.together[rows], return_inverse=True)[1]
+    scrambled = np.random.default_rng(context.seed).permutation(unit.max() + 1)[unit]
+    matched: tuple[Split, ...] = scorable(table, forward_folds(scrambled, unit, WORKING_FOLDS, 0))
+    in_blocks = replace(table, units=time_blocks(times))
+    by_rows = replace(table, units=dataset.together[rows], times=None)
+    tasks = [(by_rows, shuffled), (in_blocks, forward), (by_rows, matched or shuffled)]
+    loose, strict, fair = context.engine.each(lambda task: _score(context, task[0], names, task[1]), tasks)
+    noise = float(np.hypot(*(score.error / np.sqrt(score.design.inflation) for score in (strict, fair))))
+    if growth(loose, strict) < CUTOFFS.split_growth or fair.value - strict.value <= 2 * noise:
+        return []
+    kind = "declared" if dataset.study.forward else "found"
+    return [
+        Contrast(loose, strict, True).finding("leakage.time", "warning", kind, (column,) if column else ())
+    ]
+
+
+def test_overlap(context: Context) -> list[Finding]:
+    """Rows of the user's test table that were, in effect, trained on."""
+    evaluation, overlap = context.evaluation, context.evaluation.overlap
+    if overlap is None:
+        return []
+    findings, group = [], context.dataset.study.group
+    estimates = {"with": overlap.with_them.estimate(), "without": evaluation.headline}
+    inflated = growth(overlap.with_them, evaluation.score) >= CUTOFFS.split_growth
+    for code, count, columns in (
+        ("leakage.duplicates", overlap.copies + overlap.near_copies, ()),
+        ("leakage.groups", overlap.shared_groups, (group,) if group else ()),
+    ):
+        if count:
+            share = count / overlap.rows
+            serious = share >= CUTOFFS.overlap_share or (inflated and share >= CUTOFFS.overlap_share / 5)
+            facts: dict[str, Parameter] = {"by": "audited", "rows": count, "of": overlap.rows}
+            findings.append(
+                Finding(
+                    code=code, severity="critical" if serious else "note", kind="test", columns=columns,
+                    estimates=estimates, facts=facts,
+                )
+            )  # fmt: skip
+    return findings

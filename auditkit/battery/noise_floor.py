@@ -1,0 +1,66 @@
+"""How large must a difference be to mean anything here?"""
+
+import numpy as np
+
+from auditkit.battery.context import Context, Outcome, skipped
+from auditkit.cutoffs import CUTOFFS
+from auditkit.data.plan import Plan
+from auditkit.results.evidence import NoiseFloor
+from auditkit.results.records import Estimate, Finding
+from auditkit.stats.auc import hanley_mcneil
+from auditkit.stats.intervals import interval, margin, spread_limits, standard_error
+from auditkit.stats.metrics import AUC
+
+SEED_FOLDS = 2
+
+
+def _seed_scores(context: Context) -> list[float]:
+    """The audited recipe under other seeds, on fixed folds, so that only the fit's own randomness moves."""
+    dataset, audited = context.dataset, context.selection.audited
+    plan = Plan(dataset.plan.working[-SEED_FOLDS:], ())
+    recipes = [
+        audited.recipe,
+        *(audited.recipe.reseeded(context.seed + k) for k in range(1, context.effort.seeds)),
+    ]
+    return context.engine.each(
+        lambda recipe: (
+            context.engine.score(recipe, dataset.table, audited.columns, plan, dataset.metric).value
+        ),
+        recipes,
+    )
+
+
+def run(context: Context) -> Outcome:
+    dataset, metric = context.dataset, context.dataset.metric
+    score = (
+        context.audited_over(dataset.plan.quick) if dataset.plan.pooled else context.selection.audited.score
+    )
+    if len(score.folds) < 2:
+        return skipped("The splitter gives one fold, so there is no spread to measure.")
+    spread = float(np.std(score.folds, ddof=1))
+    low, high = (spread * factor for factor in spread_limits(len(score.folds)))
+    sampling = float(np.sqrt(np.mean([standard_error(terms) ** 2 for terms in score.fold_terms])))
+    by_counts = None
+    if metric is AUC and dataset.table.task.name == "binary":
+        counts = [(int(part.y.sum()), int((1 - part.y).sum())) for part in score.parts]
+        by_counts = float(np.sqrt(np.mean([hanley_mcneil(score.value, *count) ** 2 for count in counts])))
+    seeds = _seed_scores(context) if context.refittable else []
+    enough = score.design.scarce >= CUTOFFS.judge_rows
+    # Refitting adds some spread of its own, and a perfect score leaves none to compare with.
+    unstable = low > CUTOFFS.fold_excess * sampling and sampling > 0
+    evidence = NoiseFloor(
+        verdict="too_few" if not enough else "unstable" if unstable else "quiet",
+        folds=tuple(
+            interval(
+                float(value), margin(terms), dataset.table.task.scarce(part.y), metric.best, metric.worst
+            )
+            for value, terms, part in zip(score.folds, score.fold_terms, score.parts, strict=True)
+        ),
+        spread=Estimate(value=spread, low=low, high=high, enough=enough),
+        sampling=sampling,
+        hanley_mcneil=by_counts,
+        seeds=tuple(seeds),
+        seed_spread=float(np.std(seeds, ddof=1)) if seeds else None,
+        smallest_difference=context.selection.floor,
+    )
+    return evidence, [Finding(code="noise.unstable", severity="warning")] * (evidence.verdict == "unstable")

@@ -1,0 +1,181 @@
+"""Where should the decision line be, and what will it cost?"""
+
+from typing import Literal
+
+import numpy as np
+
+from auditkit.arrays import Array
+from auditkit.battery.context import Context, Outcome, skipped
+from auditkit.results.evidence import Curves, OperatingPoint, PrThreshold
+from auditkit.results.records import Estimate, Finding
+from auditkit.stats.intervals import Z, difference, margin, ratio, ratio_terms
+from auditkit.stats.metrics import Scored
+from auditkit.stats.thresholds import Sweep, sweep
+from auditkit.study import Threshold
+
+SEARCH_POINTS = 1000
+CURVE_POINTS = 80
+FEWEST_FLAGGED = 10
+Rule = Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
+CONSTRAINTS: tuple[Rule, ...] = ("costs", "top_share", "min_precision", "min_recall")
+
+
+def _objective(counts: Sweep, wish: Threshold) -> Array:
+    """Higher is better."""
+    return (
+        counts.f1
+        if wish.costs is None
+        else -counts.cost(wish.costs.false_positive, wish.costs.false_negative)
+    )
+
+
+def choose(rows: Scored, wish: Threshold) -> tuple[float, bool]:
+    """The threshold that the rule picks on these rows, and whether the rule could be met at all."""
+    counts = sweep(rows, SEARCH_POINTS)
+    place, reachable = int(np.argmax(_objective(counts, wish))), True
+    if wish.top_share is not None:
+        place = int(np.argmax(counts.flagged <= wish.top_share))
+    elif wish.min_recall is not None:
+        place = int(np.flatnonzero(counts.recall >= wish.min_recall)[-1])
+    elif wish.min_precision is not None:
+        precision = np.where(counts.hits + counts.false_alarms >= FEWEST_FLAGGED, counts.precision, 0)
+        reachable = bool(precision.max() >= wish.min_precision)
+        place = int(np.argmax(precision >= wish.min_precision if reachable else precision))
+    return float(counts.thresholds[place]), reachable
+
+
+class _Judge:
+    """Measures sets of flags on rows that played no part in choosing them."""
+
+    def __init__(self, rows: Scored, inflation: float, wish: Threshold) -> None:
+        self.rows, self.inflation, self.costs = rows, inflation, wish.costs
+        self.positives = rows.weights * rows.y
+
+    def share(self, top: Array, bottom: Array, *, bounded: bool = True) -> Estimate:
+        return ratio(top, bottom, self.rows.units, self.inflation, share=bounded)
+
+    def objective(self, flags: Array) -> tuple[Array, Array]:
+        """The two sums whose ratio is the mean cost or, without costs, F1."""
+        weights, hits = self.rows.weights, self.positives * flags
+        if self.costs is None:
+            return 2 * hits, self.positives + weights * flags
+        missed, false_alarms = self.positives - hits, weights * flags - hits
+        return self.costs.false_positive * false_alarms + self.costs.false_negative * missed, weights
+
+    def point(
+        self, name: Literal["chosen", "default", "current"], threshold: float, flags: Array, chosen: Array
+    ) -> OperatingPoint:
+        weights, positive = self.rows.weights, self.rows.y == 1
+        hits, flagged = self.positives * flags, weights * flags
+        precision = self.share(hits, flagged) if flags.any() else None
+        (own, own_terms), (best, best_terms) = (
+            ratio_terms(*self.objective(side), self.rows.units) for side in (flags, chosen)
+        )
+        gain = (own - best) * (1 if self.costs is None else -1)
+        half = margin((own_terms - best_terms) * np.sqrt(self.inflation))
+        tp, fp, fn, tn = (
+            int(np.sum(said & truth)) for said in (flags, ~flags) for truth in (positive, ~positive)
+        )
+        return OperatingPoint(
+            name=name,
+            threshold=threshold,
+            counts=(tp, fp, fn, tn),
+            precision=precision,
+            recall=self.share(hits, self.positives),
+            f1=self.share(2 * hits, self.positives + flagged),
+            flagged=self.share(flagged, weights),
+            cost=None if self.costs is None else self.share(*self.objective(flags), bounded=False),
+            lift=None if precision is None else precision.value * float(weights.sum() / self.positives.sum()),
+            against_chosen=None if name == "chosen" else difference(gain, half, min(tp + fn, fp + tn)),
+        )
+
+
+def _curves(rows: Scored, wish: Threshold) -> Curves:
+    # Each step of a curve pools several rows, so that no row's own score can be read off.
+    counts = sweep(rows, min(CURVE_POINTS, max(int(rows.y.sum()) // 3, 4)))
+    keep = counts.flagged > 0
+
+    def short(values: Array) -> tuple[float, ...]:
+        return tuple(float(f"{value:.4g}") for value in values[keep])
+
+    return Curves(
+        thresholds=short(counts.thresholds),
+        precision=short(counts.precision),
+        recall=short(counts.recall),
+        false_positive_rate=short(counts.false_alarms / counts.negatives),
+        objective=short(np.abs(_objective(counts, wish))),
+    )
+
+
+def _findings(evidence: PrThreshold, wish: Threshold) -> list[Finding]:
+    findings, chosen = [], evidence.points[0]
+    least, reached = (
+        (wish.min_precision, chosen.precision) if wish.min_precision else (wish.min_recall, chosen.recall)
+    )
+    if least is not None and (
+        not evidence.reachable or reached is None or reached.against(least) == "missed"
+    ):
+        findings.append(Finding(code="threshold.unmet", severity="warning", facts={"least": least}))
+    for point in evidence.points:
+        loss = point.against_chosen
+        if point.name == "current" and evidence.as_good and loss and loss.verdict == "worse":
+            # Best F1 is only our stand-in for a rule; costs are the user's own.
+            severity: Literal["note", "warning"] = "warning" if evidence.rule == "costs" else "note"
+            findings.append(Finding(code="threshold.current", severity=severity, estimates={"loss": loss}))
+    return findings
+
+
+def run(context: Context) -> Outcome:
+    dataset, wish = context.dataset, context.dataset.study.threshold
+    if dataset.table.task.name != "binary":
+        return skipped(f"A threshold applies to two classes, and this task is {dataset.table.task.name}.")
+    folds = (
+        context.audited_over(dataset.plan.quick) if dataset.plan.pooled else context.selection.audited.score
+    )
+    seen, holdout = Scored.join(folds.parts), context.evaluation.holdout
+    threshold, reachable = choose(seen, wish)
+    if holdout is not None:
+        judge = _Judge(holdout.parts[0], 1.0, wish)
+        chosen = judge.rows.score >= np.float64(threshold)
+    else:
+        # Each unit is judged by a threshold chosen without it, however often the folds repeat it.
+        _, unit = np.unique(seen.units, return_inverse=True)
+        pile, chosen = (
+            np.random.default_rng(context.seed).permutation(unit.max() + 1)[unit] % 5,
+            np.zeros(len(unit), bool),
+        )
+        for out in (pile == k for k in np.unique(pile)):
+            others = seen.take(~out)
+            chosen[out] = seen.score[out] >= np.float64(
+                choose(others, wish)[0] if np.ptp(others.y) else threshold
+            )
+        judge = _Judge(seen, folds.design.inflation, wish)
+
+    points = [judge.point("chosen", threshold, chosen, chosen)]
+    others_at: list[tuple[Literal["default", "current"], float | None]] = [
+        ("default", 0.5 if seen.probabilities and wish.current != 0.5 else None),
+        ("current", wish.current),
+    ]
+    points += [
+        judge.point(name, at, judge.rows.score >= np.float64(at), chosen)
+        for name, at in others_at
+        if at is not None
+    ]
+    rule = next((name for name in CONSTRAINTS if getattr(wish, name) is not None), "f1")
+    as_good = None
+    if rule in ("f1", "costs"):
+        counts, training = sweep(seen, SEARCH_POINTS), _Judge(seen, 1.0, wish)
+        error = margin(ratio_terms(*training.objective(seen.score >= threshold), seen.units)[1]) / Z
+        near = counts.thresholds[_objective(counts, wish) >= _objective(counts, wish).max() - error]
+        as_good = float(near.min()), float(near.max())
+    evidence = PrThreshold(
+        rule=rule,
+        reachable=reachable,
+        judged_on="cross_fitted" if holdout is None else "holdout",
+        probabilities=seen.probabilities,
+        prevalence=float(judge.positives.sum() / judge.rows.weights.sum()),
+        points=tuple(points),
+        as_good=as_good,
+        curves=_curves(seen, wish),
+    )
+    return evidence, _findings(evidence, wish)

@@ -1,0 +1,72 @@
+"""The objects that a study stands for: its tables and the user's code."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from auditkit.code import call_object, load_object
+from auditkit.data.cells import Change, tidy
+from auditkit.data.read import read_table
+from auditkit.errors import InputError
+from auditkit.study import Data, ReadOptions, Study
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    frame: pd.DataFrame
+    given: pd.DataFrame
+    """The same cells as they were passed in Python; for a file, `frame` itself."""
+    changes: tuple[Change, ...]
+
+    @staticmethod
+    def of(given: pd.DataFrame, options: ReadOptions) -> "Source":
+        tidied = tidy(given, options)
+        return Source(tidied.frame, given.reset_index(drop=True), tidied.changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    data: Source
+    test: Source | None = None
+    estimator: Any = None
+    offered: tuple[str, ...] | None = None
+    """The columns that the estimator takes, where that is settled beforehand."""
+    arrays: bool = False
+    """Whether the estimator is used to arrays and not to DataFrames."""
+    scorer: Any = None
+    splitter: Any = None
+    derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+
+
+def load_source(data: Data, folder: Path, target: str | None) -> Source:
+    if data.path is not None:
+        tidied = read_table(folder / data.path, data, target)
+        return Source(tidied.frame, tidied.frame, tidied.changes)
+    if data.generator is None:
+        origin = f" Its source: {data.source}" if data.source else ""
+        raise InputError(f"The study names no table. Give one with --data FILE, or as data.path.{origin}")
+    frame = call_object(data.generator, folder, "data.generator", **data.arguments)
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"data.generator must return a DataFrame, got {type(frame).__name__}.")
+    tidied = tidy(frame, data)
+    return Source(tidied.frame, tidied.frame, tidied.changes)
+
+
+def load_inputs(study: Study, folder: Path, estimator: Any = None) -> Inputs:
+    test = study.test
+    if test is not None:
+        # The test table is read like the first, except in what it sets itself.
+        form = study.data.model_dump(include={"separator", "decimal", "encoding", "day_first", "missing"})
+        test = Data(**{**form, **test.model_dump(exclude_defaults=True)})
+    return Inputs(
+        data=load_source(study.data, folder, study.target),
+        test=load_source(test, folder, study.target) if test else None,
+        estimator=estimator,
+        splitter=call_object(study.split.splitter, folder, "split.splitter")
+        if study.split.splitter
+        else None,
+        derive=load_object(study.derive, folder, "derive") if study.derive else None,
+    )

@@ -1,0 +1,99 @@
+"""Decide, for a study, which rows are held out and which folds compare the models."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit
+
+from auditkit import limits
+from auditkit.arrays import Array
+from auditkit.data.splits import forward_folds, scorable, set_aside, shuffled_folds
+from auditkit.data.table import Folds, Split, Table
+from auditkit.errors import InputError
+from auditkit.study import Study
+
+WORKING_FOLDS = 5
+HOLDOUT_GROUPS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    folds: Folds
+    """The folds behind every reported comparison of models."""
+    working: Folds
+    """A few folds for searches and probes: the first of `folds`, where these are large enough."""
+    pooled: bool = False
+    """Whether the folds are too small to score one by one."""
+
+    @property
+    def quick(self) -> "Plan":
+        return Plan(self.working, self.working)
+
+
+def plan_holdout(table: Table, together: Array, study: Study) -> Split | None:
+    share = study.split.holdout
+    if not table.task.affords_holdout(table.y, share):
+        return None
+    if len(np.unique(together)) * share < HOLDOUT_GROUPS:
+        return None
+    split = set_aside(table, np.arange(len(table)), share, study.seed, together, study.split.gap)
+    return split if scorable(table, (split,)) else None
+
+
+def _users_folds(table: Table, splitter: Any, groups: Array | None, kept: Array) -> Folds:
+    """Folds given as positions count the rows that were left out; a splitter sees only those that are here."""
+    try:
+        if hasattr(splitter, "split") and not isinstance(splitter, PredefinedSplit):
+            pairs = splitter.split(np.zeros((len(table), 1)), table.y, groups)
+            return tuple(Split(np.sort(train), np.sort(test)) for train, test in pairs)
+        position = np.where(kept, np.cumsum(kept) - 1, -1)
+        pairs = splitter.split() if isinstance(splitter, PredefinedSplit) else splitter
+        moved = [(np.sort(position[train]), np.sort(position[test])) for train, test in pairs]
+        return tuple(Split(train[train >= 0], test[test >= 0]) for train, test in moved)
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError(f"The splitter could not split this table: {error}") from error
+
+
+def _own_folds(table: Table, together: Array, study: Study) -> Plan:
+    count, seed = study.split.folds, study.seed
+    if table.task.classifies:
+        count = min(count, max(table.task.scarce(table.y) // 2, 2))
+    if table.times is not None:
+        passes = [forward_folds(table.times, together, count, study.split.gap)]
+        advice = "Name a finer time column, or a smaller gap."
+        if study.group:
+            advice = "If groups span the whole period, name the time or the group, not both."
+    else:
+        passes = [shuffled_folds(table, together, count, seed + 1 + k) for k in range(study.split.repeats)]
+        advice = "The table needs more distinct rows or groups with each outcome."
+    passes = [scorable(table, folds) for folds in passes]
+    if len(passes[0]) < 2:
+        raise InputError(
+            f"Fewer than two folds have more than one value of {study.target!r} on both sides. {advice}"
+        )
+    return Plan(sum(passes, ()), passes[0][-WORKING_FOLDS:])
+
+
+def plan_folds(
+    table: Table, together: Array, groups: Array | None, study: Study, splitter: Any, kept: Array
+) -> Plan:
+    if study.split.leave_one_out or isinstance(splitter, LeaveOneOut):
+        units = np.unique(together)
+        if len(units) > limits.MAX_LEAVE_ONE_OUT_ROWS:
+            raise InputError(
+                f"Leave-one-out would refit every model {len(units):,} times; the limit is "
+                f"{limits.MAX_LEAVE_ONE_OUT_ROWS:,}. Use folds, repeated if you wish."
+            )
+        folds = tuple(Split(np.flatnonzero(together != k), np.flatnonzero(together == k)) for k in units)
+        return replace(_own_folds(table, together, study), folds=folds, pooled=True)
+    if splitter is None:
+        return _own_folds(table, together, study)
+    folds = _users_folds(table, splitter, groups, kept)
+    if not folds or any(len(np.intersect1d(fold.train, fold.test)) or not len(fold.test) for fold in folds):
+        raise InputError(
+            "The splitter must give at least one fold, with test rows that are not training rows."
+        )
+    if len(scorable(table, folds)) == len(folds):
+        return Plan(folds, folds[:WORKING_FOLDS])
+    return replace(_own_folds(table, together, study), folds=folds, pooled=True)

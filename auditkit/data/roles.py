@@ -1,0 +1,96 @@
+"""Decide what each column is, from its values and its name. The target plays no part."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from auditkit.data.assemble import Assembled, is_numeric
+from auditkit.results.summary import Role
+from auditkit.study import Study
+
+FEATURE_ROLES = ("number", "category")
+KEY_WORDS = {
+    "id",
+    "uid",
+    "uuid",
+    "guid",
+    "key",
+    "index",
+    "idx",
+    "no",
+    "nr",
+    "num",
+    "number",
+    "unnamed",
+    "row",
+}
+MANY_LEVELS = 20
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def _is_numeric_key(name: str, values: pd.Series, distinct: int, unique: bool) -> bool:
+    if distinct <= MANY_LEVELS or (values % 1 != 0).any():
+        return False
+    words = _words(name) or [""]
+    if words[-1] in ("id", "uid", "uuid") and (unique or distinct > 5 * MANY_LEVELS):
+        return True
+    if not unique:
+        return False
+    named = bool(KEY_WORDS & {words[0], words[-1]}) or words[-1].endswith(("id", "num"))
+    low, high = float(values.min()), float(values.max())
+    counts_rows = high - low < 1.5 * distinct
+    # Quantities spread over lengths; serial numbers are all as long as each other.
+    long_codes = low >= 1e7 and len(str(int(low))) == len(str(int(high)))
+    return named or counts_rows or long_codes or bool(np.all(np.diff(values.to_numpy(float)) > 0))
+
+
+def find_role(name: str, column: pd.Series, distinct_rows: int) -> Role:
+    """`distinct_rows` leaves out whole-row copies, which repeat an identifier without making it less of one."""
+    values = column.dropna()
+    distinct = values.nunique()
+    if distinct == 0:
+        return "empty"
+    if distinct == 1 and len(values) == len(column):
+        return "constant"
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return "date"
+    filled = len(values) * distinct_rows / len(column)
+    unique = distinct >= 0.98 * filled and len(values) >= 0.9 * len(column)
+    if is_numeric(values):
+        is_key = not pd.api.types.is_bool_dtype(values) and _is_numeric_key(name, values, distinct, unique)
+        return "identifier" if is_key else "number"
+    named_key = (_words(name) or [""])[-1] in ("id", "uid", "uuid") and distinct > 5 * MANY_LEVELS
+    if named_key or (distinct > MANY_LEVELS and distinct > filled / 2):
+        sample = values.iloc[:1000].astype(str)
+        return "text" if sample.str.contains(" ").mean() > 0.5 else "identifier"
+    return "category"
+
+
+def assign_roles(rows: Assembled, study: Study) -> dict[str, Role]:
+    """A role for every column: the study's where it gives one, else the one found."""
+    frame = rows.frame.iloc[: rows.known]
+    distinct_rows = pd.util.hash_pandas_object(frame, index=False).nunique()
+    roles = {name: find_role(name, frame[name], distinct_rows) for name in frame.columns}
+    for name in study.keep:
+        roles[name] = "number" if is_numeric(frame[name]) or roles[name] == "date" else "category"
+    roles |= dict.fromkeys(study.categorical, "category")
+    unavailable = set(study.leakage.unavailable)
+    unavailable |= {name for name, lineage in rows.lineage.items() if unavailable & set(lineage.sources)}
+    if study.rounds:
+        listed = {name for stage in study.rounds for name in stage.columns}
+        roles |= {
+            name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in listed
+        }
+    declared: list[tuple[Role, Iterable[str | None]]] = [
+        ("unavailable", unavailable), ("dropped", study.drop), ("scores", study.scores), ("weight", [study.weight]),
+        ("time", [study.time]), ("group", [study.group]), ("target", [study.target]),
+    ]  # fmt: skip
+    for role, names in declared:
+        stays = study.keep if role in ("time", "group") else ()
+        roles |= {name: role for name in names if name is not None and name not in stays}
+    return roles

@@ -1,0 +1,67 @@
+"""Turn a metric's name, or the user's scorer, into a Metric."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from auditkit.data.task import Task
+from auditkit.errors import InputError, suggest
+from auditkit.stats.metrics import AUC, R_SQUARED, Metric, Scored, Scorer
+
+SHARES = ("accuracy", "f1", "precision", "recall", "jaccard", "roc_auc")
+ONE_AT_BEST = ("matthews", "d2_", "explained_variance")
+LABELS = {
+    "f1": "F1", "f1_weighted": "weighted F1", "f1_macro": "macro F1", "f1_micro": "micro F1",
+    "matthews_corrcoef": "Matthews correlation", "neg_brier_score": "negative Brier score",
+    "neg_root_mean_squared_error": "negative RMSE", "neg_mean_absolute_error": "negative MAE",
+    "neg_mean_squared_error": "negative MSE",
+}  # fmt: skip
+
+
+def named_metric(name: str, task: Task) -> Metric:
+    name = name.lower()
+    if name in ("roc_auc", "roc_auc_ovr") and task.classifies:
+        return AUC
+    if name == "r2" and not task.classifies:
+        return R_SQUARED
+    if name not in get_scorer_names():
+        raise InputError(f"{name!r} is not a scikit-learn scorer. {suggest(name, get_scorer_names())}")
+    share = any(word in name for word in SHARES)
+    return Scorer(
+        name,
+        LABELS.get(name, name.replace("neg_", "negative ").replace("_", " ")),
+        best=1 if share or name.startswith(ONE_AT_BEST) else 0 if name.startswith("neg_") else None,
+        worst=0 if share else None,
+        needs_rows=name.startswith(("roc_auc", "average_precision")),
+        scorer=get_scorer(name),
+        labels=np.arange(len(task.classes)) if task.classifies else None,
+    )
+
+
+def choose_metric(name: str | None, scorer: Any, task: Task, y: np.ndarray) -> Metric:
+    """The study's metric, tried once so that one which does not fit the task is refused before any work."""
+    if scorer is None:
+        metric = task.natural_metric if name is None else named_metric(name, task)
+    else:
+        name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "score").removesuffix("_score")
+        negated = getattr(scorer, "_sign", 1) < 0
+        metric = Scorer(
+            "neg_" * negated + name,
+            "negative " * negated + name.replace("_", " ").replace("<lambda>", "custom score"),
+            needs_rows=name in ("roc_auc", "average_precision"),
+            scorer=scorer,
+            labels=np.array(task.originals) if task.classifies else None,
+        )
+    score = y[::-1] + 0.0
+    if task.classifies:
+        score = np.random.default_rng(0).dirichlet(np.ones(len(task.classes)), len(y))
+        score = score[:, 1] if task.name == "binary" else score
+    try:
+        metric.value(Scored(y, np.ones(len(y)), np.arange(len(y)), score, task.decide(score), True))
+    except Exception as error:
+        raise InputError(
+            f"The metric {metric.name!r} cannot score this {task.name} task: {str(error).splitlines()[0]} "
+            f"Choose another, such as {task.natural_metric.name!r}."
+        ) from error
+    return metric

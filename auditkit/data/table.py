@@ -1,0 +1,131 @@
+"""Rows ready for fitting, and splits of them. Both are known by their contents."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from auditkit.arrays import Array, Rows
+from auditkit.data.task import Task
+
+LARGEST = 1e30
+"""Numbers are clipped here, so that they stay finite in single precision."""
+
+
+def digest(*parts: Any) -> str:
+    state = hashlib.sha256()
+    for part in parts:
+        data = np.ascontiguousarray(part).tobytes() if isinstance(part, np.ndarray) else repr(part).encode()
+        state.update(len(data).to_bytes(8, "big") + data)
+    return state.hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: pd.Series
+    given: pd.Series
+    """The same cells as the user passed them, under the name they used. Their model gets these."""
+    categorical: bool = False
+
+    @staticmethod
+    def of(numbers: Array) -> "Column":
+        values = pd.Series(numbers)
+        return Column(values, values)
+
+    @cached_property
+    def numbers(self) -> Array:
+        """Codes in sorted order for categories, else the values; NaN marks a gap."""
+        values = self.values
+        if self.categorical:
+            return np.where(self.codes < 0, np.nan, self.codes).astype(np.float32)
+        if pd.api.types.is_datetime64_any_dtype(values):
+            values = (values - pd.Timestamp(0)).dt.total_seconds()
+        numbers: Array = np.clip(values.to_numpy(float, na_value=np.nan), -LARGEST, LARGEST).astype(
+            np.float32
+        )
+        return numbers
+
+    @cached_property
+    def _factors(self) -> tuple[Array, Array]:
+        plain = self.values.astype(object) if self.values.dtype == "category" else self.values
+        codes, levels = pd.factorize(plain, sort=True)
+        return codes.astype(np.int32), np.asarray(levels)
+
+    @property
+    def codes(self) -> Array:
+        """Each row's place in `levels`; -1 marks a gap."""
+        return self._factors[0]
+
+    @property
+    def levels(self) -> Array:
+        """The distinct values, sorted."""
+        return self._factors[1]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.numbers, self.categorical)
+
+    @cached_property
+    def given_digest(self) -> str:
+        return str(joblib.hash(self.given))
+
+    def take(self, rows: Rows) -> "Column":
+        values = self.values.iloc[rows].reset_index(drop=True)
+        given = values if self.given is self.values else self.given.iloc[rows].reset_index(drop=True)
+        return Column(values, given, self.categorical)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    task: Task
+    columns: dict[str, Column]
+    y: Array
+    weights: Array
+    units: Array
+    """Rows that are not independent share a unit: a group, a set of copies, or a block of time."""
+    times: Array | None = None
+    """The rank of each row's time, where splits run forward."""
+
+    @cached_property
+    def clustered(self) -> bool:
+        """Whether units are large enough for folds to differ by more than their rows."""
+        return len(np.unique(self.units)) < len(self) / 2
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def digest(self) -> str:
+        """Everything but the columns, which have their own."""
+        return digest(self.task, self.y, self.weights, self.units, self.times)
+
+    def take(self, rows: Rows) -> "Table":
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        times = None if self.times is None else self.times[rows]
+        return Table(self.task, columns, self.y[rows], self.weights[rows], self.units[rows], times)
+
+    def with_columns(self, columns: dict[str, Column]) -> "Table":
+        return replace(self, columns={**self.columns, **columns})
+
+    def matrix(self, names: tuple[str, ...], rows: Rows) -> Array:
+        matrix = np.empty((len(rows), len(names)), dtype=np.float32)
+        for place, name in enumerate(names):
+            matrix[:, place] = self.columns[name].numbers[rows]
+        return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Rows
+    test: Rows
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.train, self.test)
+
+
+Folds = tuple[Split, ...]

@@ -1,0 +1,73 @@
+"""What differs between binary, multiclass and regression problems."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from auditkit.arrays import Array
+from auditkit.cutoffs import CUTOFFS
+from auditkit.stats.metrics import AUC, R_SQUARED, Metric
+from auditkit.study import TaskName
+
+
+@dataclass(frozen=True)
+class Task:
+    name: TaskName
+    classes: tuple[str, ...] = ()
+    """In the order of their codes. In a binary task the positive class is last."""
+    originals: tuple[Any, ...] = ()
+    """The classes as the user spelt them."""
+
+    @property
+    def classifies(self) -> bool:
+        return bool(self.classes)
+
+    @property
+    def natural_metric(self) -> Metric:
+        """The default, and the metric in which leaks are measured."""
+        return AUC if self.classifies else R_SQUARED
+
+    @property
+    def guessing_error(self) -> float:
+        """One minus the natural metric of a constant guess."""
+        return 0.5 if self.classifies else 1.0
+
+    @property
+    def other_metrics(self) -> tuple[str, ...]:
+        if not self.classifies:
+            return "r2", "neg_root_mean_squared_error", "neg_mean_absolute_error"
+        return (
+            "roc_auc",
+            "average_precision" if self.name == "binary" else "f1_macro",
+            "f1_weighted",
+            "accuracy",
+        )
+
+    def scarce(self, y: Array) -> int:
+        """The rows that limit what can be known: those of the second largest class, or all in regression."""
+        return int(np.sort(np.bincount(y, minlength=2))[-2]) if self.classifies else len(y)
+
+    def affords_holdout(self, y: Array, share: float) -> bool:
+        if self.classifies:
+            return bool(np.bincount(y).min() * share >= CUTOFFS.holdout_class_rows)
+        return len(y) * share >= CUTOFFS.holdout_rows
+
+    def strata(self, y: Array) -> Array:
+        """Classes, or in regression the fifths of the target."""
+        return y if self.classifies else np.searchsorted(np.quantile(y, [0.2, 0.4, 0.6, 0.8]), y)
+
+    def signals(self, y: Array) -> Array:
+        """The target as numeric columns: itself, or an indicator for each of the ten largest classes."""
+        if self.name != "multiclass":
+            return y.astype(float)[:, None]
+        counts = np.bincount(y)
+        largest = np.argsort(-counts, kind="stable")[: min(10, np.count_nonzero(counts))]
+        indicators: Array = (y[:, None] == largest).astype(float)
+        return indicators
+
+    def decide(self, score: Array, cut: float = 0.5) -> Array:
+        """The label that goes with a score."""
+        if not self.classifies:
+            return score
+        return (score > cut).astype(np.int16) if score.ndim == 1 else score.argmax(axis=1).astype(np.int16)

@@ -1,0 +1,126 @@
+"""Share fits out over the cores, and never make one twice."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from types import TracebackType
+from typing import Self, TypeVar
+
+import joblib
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from auditkit.data.plan import Plan
+from auditkit.data.table import Folds, Table, digest
+from auditkit.engine.cache import DiskCache
+from auditkit.engine.job import Fit, Job, perform
+from auditkit.errors import InputError
+from auditkit.models.preparation import Batch
+from auditkit.models.recipe import Recipe
+from auditkit.stats.metrics import Metric, Scored
+from auditkit.stats.scores import Design, Score, cross_validation_inflation
+
+PREPARED_CELLS = 40_000_000
+PREPARED_FOLDS = 40
+A = TypeVar("A")
+T = TypeVar("T")
+
+
+def design_of(table: Table, folds: Folds) -> Design:
+    tested = np.concatenate([fold.test for fold in folds])
+    distinct = np.unique(tested)
+    inflation = cross_validation_inflation(len(folds), len(tested) / len(distinct))
+    return Design(table.task.scarce(table.y[distinct]), inflation, table.clustered)
+
+
+class Engine:
+    """Each fit runs on one thread, so its bits do not depend on how many run beside it."""
+
+    def __init__(
+        self, n_jobs: int = -1, cache: bool = True, on_fit: Callable[[], None] = lambda: None
+    ) -> None:
+        if n_jobs == 0:
+            raise InputError("n_jobs must be a number of cores, or -1 for all of them; got 0.")
+        workers = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+        self._libraries = ThreadpoolController()
+        self._pool = ThreadPoolExecutor(workers, initializer=self._one_thread)
+        self._disk = DiskCache() if cache else None
+        self._memo: dict[str, tuple[Recipe, Future[Fit]]] = {}
+        self._prepared: OrderedDict[str, tuple[Batch, Batch]] = OrderedDict()
+        self._lock = threading.Lock()
+        self._on_fit = on_fit
+        self.fitted = 0
+        self.recalled = 0
+
+    def __enter__(self) -> Self:
+        self._limits = self._libraries.limit(limits=1)
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self._pool.shutdown(wait=error is None, cancel_futures=True)
+        self._limits.restore_original_limits()
+
+    def _one_thread(self) -> None:
+        # OpenMP keeps its limit for each thread apart.
+        self._libraries.limit(limits=1, user_api="openmp")
+
+    def _batches(self, job: Job) -> tuple[Batch, Batch]:
+        # A user's model may read cells that the key does not cover, so it shares nothing.
+        if not job.recipe.shares_matrices:
+            return job.batches()
+        key = job.data_key
+        with self._lock:
+            batches = self._prepared[key] = self._prepared.pop(key, None) or job.batches()
+            while len(self._prepared) > 1 and (
+                len(self._prepared) > PREPARED_FOLDS
+                or sum(len(train.rows) * len(train.names) for train, _ in self._prepared.values())
+                > PREPARED_CELLS
+            ):
+                self._prepared.popitem(last=False)
+        return batches
+
+    def _answer(self, job: Job, key: str) -> Fit:
+        disk = self._disk if job.recipe.durable else None
+        fit = disk.get(key) if disk else None
+        recalled = fit is not None
+        if fit is None:
+            fit = perform(job, *self._batches(job))
+            if disk:
+                disk.put(key, fit)
+        with self._lock:
+            self.recalled += recalled
+            self.fitted += not recalled
+        self._on_fit()
+        return fit
+
+    def fits(self, jobs: Iterable[Job]) -> list[Fit]:
+        futures = []
+        for job in jobs:
+            key = digest(job.recipe.fingerprint(job.batches()[0]), job.data_key, job.explain)
+            with self._lock:
+                if key not in self._memo:
+                    # The recipe is kept alive because a fingerprint may be its estimator's address.
+                    self._memo[key] = job.recipe, self._pool.submit(self._answer, job, key)
+                futures.append(self._memo[key][1])
+        return [future.result() for future in futures]
+
+    def parts(self, jobs: list[Job]) -> tuple[Scored, ...]:
+        return tuple(fit.scored(job) for job, fit in zip(jobs, self.fits(jobs), strict=True))
+
+    def score(
+        self, recipe: Recipe, table: Table, columns: tuple[str, ...], plan: Plan, metric: Metric
+    ) -> Score:
+        parts = self.parts([Job(recipe, table, columns, fold) for fold in plan.folds])
+        return Score(metric, (Scored.join(parts),) if plan.pooled else parts, design_of(table, plan.folds))
+
+    def each(self, work: Callable[[A], T], items: Iterable[A]) -> list[T]:
+        """Do `work` on all the items side by side, so that their fits keep the cores busy."""
+        pending = list(items)
+        drivers = ThreadPoolExecutor(min(max(len(pending), 1), 16), initializer=self._one_thread)
+        try:
+            return list(drivers.map(work, pending))
+        finally:
+            drivers.shutdown(wait=False, cancel_futures=True)

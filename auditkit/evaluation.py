@@ -1,0 +1,120 @@
+"""The final evaluation: the only code that reads the holdout, after every choice is made."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from auditkit.arrays import Array
+from auditkit.data.dataset import Dataset, Holdout
+from auditkit.data.neighbours import near_twins
+from auditkit.data.splits import scorable
+from auditkit.data.table import Split
+from auditkit.engine.core import Engine
+from auditkit.engine.job import Job
+from auditkit.errors import InputError
+from auditkit.models.builtin import Constant
+from auditkit.models.recipe import Recipe
+from auditkit.results.summary import Basis, Headline
+from auditkit.selection import Selection
+from auditkit.stats.metrics import Scored
+from auditkit.stats.scores import Design, Score, compare
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """Rows of the user's test table that the model has in effect been trained on."""
+
+    copies: int
+    near_copies: int
+    shared_groups: int
+    """Rows whose group is also among the training rows."""
+    rows: int
+    with_them: Score
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The audited model and the constant guess, on the rows behind the headline."""
+
+    score: Score
+    constant: Score
+    basis: Basis
+    overlap: Overlap | None
+    optimism: float = 0.0
+
+    @property
+    def holdout(self) -> Score | None:
+        """On held-out rows that overlap no training row."""
+        return self.score if self.basis in ("holdout", "test_table") else None
+
+    @property
+    def headline(self) -> Headline:
+        metric, estimate = self.score.metric, self.score.estimate(self.optimism).model_dump()
+        return Headline(
+            **estimate, metric=metric.name, label=metric.label, basis=self.basis, constant=self.constant.value
+        )
+
+
+def evaluate(
+    dataset: Dataset, holdout: Holdout | None, selection: Selection, engine: Engine, fitted: Recipe | None
+) -> Evaluation:
+    """`fitted` is the user's model as it came, to be scored on their test table in place of a refit."""
+    audited, task = selection.audited, dataset.table.task
+
+    def single(part: Scored) -> Score:
+        return Score(dataset.metric, (part,), Design(task.scarce(part.y)))
+
+    def without_holdout(overlap: Overlap | None = None) -> Evaluation:
+        if not dataset.study.scores:
+            return Evaluation(
+                audited.score, selection.constant.score, "cross_validation", overlap, audited.optimism
+            )
+        # Given scores were fitted on no fold of ours, so all the rows make one sample.
+        rows = np.arange(len(dataset.table))
+        jobs = [Job(recipe, dataset.table, (), Split(rows, rows)) for recipe in (audited.recipe, Constant())]
+        scores, guess = map(single, engine.parts(jobs))
+        return Evaluation(scores, guess, "scores", overlap)
+
+    if holdout is None:
+        return without_holdout()
+    table, split = holdout.table, holdout.split
+    if not scorable(table, (split,)):
+        raise InputError(
+            "The target has one value only in the test table. Give test rows with differing outcomes."
+        )
+    jobs = [Job(fitted or audited.recipe, table, audited.columns, split), Job(Constant(), table, (), split)]
+    try:
+        predicted, guessed = engine.parts(jobs)
+    except Exception as error:
+        if selection.built_in:
+            raise
+        raise InputError(
+            f"The model could not score the held-out rows: {type(error).__name__}: {error}"
+        ) from error
+
+    def usable(keep: Array) -> bool:
+        return (
+            bool(scorable(table, (Split(split.train, split.test[keep]),)))
+            and task.scarce(predicted.y[keep]) > 2
+        )
+
+    clean, overlap = ~(holdout.copied | holdout.shares_group), None
+    if holdout.supplied:
+        near = np.zeros(len(clean), dtype=bool)
+        if clean.any() and dataset.plain():
+            near = np.isin(split.test, near_twins(table, dataset.plain(), split.test[clean], split.train)[0])
+        if near.any() and usable(clean & ~near):
+            # Closeness to a training row matters only if the model does better for it.
+            sides = [single(predicted.take(keep)) for keep in (near, clean & ~near) if usable(keep)]
+            near &= len(sides) == 2 and compare(sides[0], sides[1], paired=False).low > 0
+        clean &= ~near
+        if not clean.all():
+            copies, near_copies, shared = (
+                int(mask.sum()) for mask in (holdout.copied, near, holdout.shares_group)
+            )
+            overlap = Overlap(copies, near_copies, shared, len(clean), single(predicted))
+            if not usable(clean):
+                return without_holdout(overlap)
+    score = single(predicted.take(clean))
+    basis: Basis = "test_table" if holdout.supplied else "holdout"
+    return Evaluation(score, single(guessed.take(clean)), basis, overlap)

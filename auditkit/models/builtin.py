@@ -1,0 +1,150 @@
+"""The ladder of built-in models, simplest first."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble, linear_model
+from sklearn.preprocessing import StandardScaler
+
+from auditkit.arrays import Array
+from auditkit.data.table import digest
+from auditkit.data.task import Task
+from auditkit.models.boosting import Boosting
+from auditkit.models.explain import by_source, exact_contributions
+from auditkit.models.outputs import by_our_codes, read_prediction
+from auditkit.models.preparation import Batch, Preparation
+from auditkit.models.recipe import Model, Prediction, Recipe
+from auditkit.models.spaces import space_of
+
+FOREST_TREES = 60
+FOREST_ROWS = 20_000
+"""Rows drawn for each tree, at most."""
+
+
+@dataclass(eq=False)
+class ConstantModel(Model):
+    answer: Array
+    task: Task
+
+    def predict(self, batch: Batch) -> Prediction:
+        score = np.repeat(self.answer[None], len(batch.rows), axis=0)
+        return Prediction(score, self.task.decide(score), self.task.classifies)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Constant(Recipe):
+    name: str = "Constant guess"
+
+    def fit(self, train: Batch) -> Model:
+        task = train.table.task
+        outcome = np.eye(len(task.classes))[train.y] if task.name == "multiclass" else train.y
+        return ConstantModel(np.asarray(np.average(outcome, axis=0, weights=train.weights)), task)
+
+
+@dataclass(eq=False)
+class ScikitModel(Model):
+    estimator: Any
+    preparation: Preparation
+    scaler: StandardScaler | None
+    task: Task
+
+    def matrix(self, batch: Batch) -> tuple[Array, Array]:
+        coded = batch.coded(self.preparation)
+        if self.scaler is None:
+            return coded, np.arange(coded.shape[1])
+        spread, sources = self.preparation.spread(coded)
+        return self.scaler.transform(spread, copy=False), sources
+
+    @property
+    def codes(self) -> Array:
+        return np.asarray(getattr(self.estimator, "classes_", []))
+
+    def predict(self, batch: Batch) -> Prediction:
+        return read_prediction(self.estimator, self.matrix(batch)[0], self.task, self.codes, own_labels=False)
+
+    def contributions(self, batch: Batch) -> Array | None:
+        matrix, sources = self.matrix(batch)
+        values = exact_contributions(self.estimator, matrix)
+        if values is None:
+            return None
+        return by_our_codes(by_source(values, sources, len(batch.names)), self.task, self.codes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scikit(Recipe):
+    kind: Any
+    defaults: dict[str, Any] = field(default_factory=dict)
+    linear: bool = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {**self.defaults, **self.params}
+
+    def fingerprint(self, train: Batch) -> str:
+        return digest(self.kind.__name__, sorted(self.settings.items()), self.seed)
+
+    def fit(self, train: Batch) -> Model:
+        estimator = self.kind(**self.settings, random_state=self.seed)
+        matrix, scaler = train.coded(train.preparation), None
+        if self.linear:
+            spread, sources = train.preparation.spread(matrix)
+            scaler = StandardScaler().fit(spread)
+            # Indicators stay at 0 and 1: scaled up, a rare level would escape the penalty.
+            scaler.scale_[[train.preparation.levels[place] is not None for place in sources]] = 1
+            matrix = scaler.transform(spread, copy=False)
+        estimator.fit(matrix, train.y, sample_weight=train.weights)
+        return ScikitModel(estimator, train.preparation, scaler, train.table.task)
+
+
+def boosting(seed: int) -> Boosting:
+    sampled = {"subsample": 0.8, "colsample_bytree": 0.8, "reg_lambda": 1.0}
+    return Boosting(
+        name="XGBoost",
+        seed=seed,
+        space={name: span for name, span in space_of("XGB").items() if name != "n_estimators"},
+        starts=(
+            {"max_depth": 2, "learning_rate": 0.2, "min_child_weight": 2.0, **sampled},
+            {"max_depth": 4, "learning_rate": 0.1, "min_child_weight": 5.0, **sampled},
+            {"max_depth": 7, "learning_rate": 0.1, "min_child_weight": 1.0, **sampled},
+        ),
+    )
+
+
+def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
+    def scikit(name: str, kind: Any, linear: bool = False, **defaults: Any) -> Scikit:
+        return Scikit(
+            name=name, kind=kind, linear=linear, defaults=defaults, seed=seed, space=space_of(kind.__name__)
+        )
+
+    suffix = "Classifier" if task.classifies else "Regressor"
+    return (
+        scikit("Logistic regression", linear_model.LogisticRegression, True, max_iter=300)
+        if task.classifies
+        else scikit("Ridge regression", linear_model.Ridge, True),
+        scikit(
+            "Random forest",
+            getattr(ensemble, f"RandomForest{suffix}"),
+            n_estimators=FOREST_TREES,
+            min_samples_leaf=int(np.clip(rows // 1500, 1, 20)),
+            max_features="sqrt" if task.classifies else 0.33,
+            max_samples=round(min(1.0 if rows < 3000 else 0.5, FOREST_ROWS / rows), 4),
+        ),
+        # Its own early stopping would split at random, whatever the groups and the time.
+        scikit(
+            "Histogram boosting", getattr(ensemble, f"HistGradientBoosting{suffix}"), early_stopping=False
+        ),
+        boosting(seed),
+    )
+
+
+def probe(seed: int) -> Boosting:
+    """A small, quick model with which checks question the table."""
+    params = {
+        "max_depth": 4,
+        "learning_rate": 0.2,
+        "n_estimators": 50,
+        "max_bin": 128,
+        "min_child_weight": 0.5,
+    }
+    return Boosting(name="XGBoost", seed=seed, params=params)

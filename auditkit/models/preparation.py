@@ -1,0 +1,101 @@
+"""The matrices that the built-in models fit on. All that is learned here is learned from training rows."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from auditkit.arrays import Array, Rows
+from auditkit.data.table import Column, Table
+
+MOST_LEVELS = 48
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    levels: tuple[Array | None, ...]
+    """For each category, the levels that keep a code of their own. Then come "other" and "missing"."""
+    medians: Array
+    has_gaps: Array
+
+    @staticmethod
+    def learn(table: Table, names: tuple[str, ...], rows: Rows) -> "Preparation":
+        levels: list[Array | None] = []
+        medians, has_gaps = np.zeros(len(names), dtype=np.float32), np.zeros(len(names), dtype=bool)
+        for place, column in enumerate(table.columns[name] for name in names):
+            if column.categorical:
+                counts = np.bincount(column.codes[rows] + 1, minlength=1)[1:]
+                common = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+                levels.append(column.levels[common[counts[common] > 1]])
+            else:
+                levels.append(None)
+                values = column.numbers[rows]
+                filled = values[~np.isnan(values)]
+                medians[place] = np.median(filled) if len(filled) else np.nan
+                has_gaps[place] = len(filled) < len(values)
+        return Preparation(tuple(levels), medians, has_gaps)
+
+    def encode(self, place: int, column: Column, rows: Rows) -> Array:
+        levels = self.levels[place]
+        if levels is None:
+            # A column that was empty in training is held constant.
+            return np.zeros(len(rows)) if np.isnan(self.medians[place]) else column.numbers[rows]
+        own = pd.Index(levels).get_indexer(column.levels)
+        codes: Array = np.append(np.where(own < 0, len(levels), own), len(levels) + 1)[column.codes[rows]]
+        return codes
+
+    def spread(self, coded: Array) -> tuple[Array, Array]:
+        """Categories one-hot, gaps filled and flagged; and for each new column, the place of its source."""
+        pieces = []
+        for place, levels in enumerate(self.levels):
+            values = coded[:, [place]]
+            if levels is not None:
+                pieces.append(values == np.arange(len(levels) + 2))
+            else:
+                gaps = np.isnan(values)
+                filled = np.where(gaps, self.medians[place], values)
+                pieces.append(np.hstack([filled, gaps]) if self.has_gaps[place] else filled)
+        return np.hstack(pieces, dtype=float), np.repeat(np.arange(len(pieces)), [p.shape[1] for p in pieces])
+
+
+class Batch:
+    """Some rows of some columns. Each form of them is built once, however many fits ask."""
+
+    def __init__(self, table: Table, names: tuple[str, ...], rows: Rows) -> None:
+        self.table, self.names, self.rows = table, names, rows
+        self._forms: dict[Any, Any] = {}
+        self._lock = threading.RLock()
+
+    def form(self, key: Any, build: Callable[[], T]) -> T:
+        with self._lock:
+            if key not in self._forms:
+                self._forms[key] = build()
+            return cast(T, self._forms[key])
+
+    @property
+    def y(self) -> Array:
+        return self.table.y[self.rows]
+
+    @property
+    def weights(self) -> Array | None:
+        weights = self.table.weights[self.rows]
+        return weights if (weights != 1).any() else None
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.form("preparation", lambda: Preparation.learn(self.table, self.names, self.rows))
+
+    def coded(self, preparation: Preparation) -> Array:
+        """One column for each of the table's, with NaN for a gap in a number."""
+
+        def build() -> Array:
+            matrix = np.empty((len(self.rows), len(self.names)), dtype=np.float32)
+            for place, name in enumerate(self.names):
+                matrix[:, place] = preparation.encode(place, self.table.columns[name], self.rows)
+            return matrix
+
+        return self.form(preparation, build)

@@ -1,0 +1,77 @@
+"""A recipe is a way to fit a model; fitting it gives a Model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+from auditkit.arrays import Array
+from auditkit.data.table import digest
+from auditkit.models.preparation import Batch
+from auditkit.study import Range
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    score: Array
+    label: Array
+    probabilities: bool
+
+
+class Model(ABC):
+    rounds = 0
+    """The number of trees, where early stopping chose it."""
+
+    @abstractmethod
+    def predict(self, batch: Batch) -> Prediction: ...
+
+    def usage(self) -> Array | None:
+        """How much the model leans on each column, where it keeps count."""
+        return None
+
+    def contributions(self, batch: Batch) -> Array | None:
+        """Exact SHAP values as rows × columns × outputs, possibly for the first rows only.
+
+        None where there is no exact method, or where its values do not add up to the model's output.
+        """
+        return None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recipe(ABC):
+    name: str
+    params: dict[str, Any] = field(default_factory=dict)
+    """What differs from the recipe's defaults."""
+    seed: int = 0
+    space: dict[str, Range] = field(default_factory=dict)
+    starts: tuple[dict[str, Any], ...] = ()
+    """Cheap settings that a search tries first."""
+
+    shares_matrices: ClassVar[bool] = True
+    needs_columns: ClassVar[bool] = True
+
+    @abstractmethod
+    def fit(self, train: Batch) -> Model: ...
+
+    @property
+    def durable(self) -> bool:
+        """Whether the fingerprint covers all the code that a fit runs, so that fits may be kept on disk."""
+        return True
+
+    def fingerprint(self, train: Batch) -> str:
+        return digest(type(self).__name__, self.name, sorted(self.params.items()), self.seed)
+
+    def trial(self, params: dict[str, Any]) -> Self:
+        """The recipe as a search tries it."""
+        return replace(self, params=params)
+
+    def reseeded(self, seed: int) -> Self:
+        return replace(self, seed=seed)
+
+    def settled(self, rounds: list[int]) -> Self:
+        """A trial's recipe, with what its fits chose for themselves written into the parameters."""
+        return self
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The parameters that a reader would paste."""
+        return self.params

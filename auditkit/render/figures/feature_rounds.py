@@ -1,0 +1,43 @@
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from auditkit.render.figures.style import BLUE, band, intervals, label, mark, panel
+from auditkit.results import Results
+from auditkit.results.evidence import FeatureRounds
+
+
+def _names(check: FeatureRounds) -> list[str]:
+    return [label(stage.name, f"Round {number}") for number, stage in enumerate(check.stages, 1)]
+
+
+def stages(check: FeatureRounds, results: Results) -> Axes:
+    axes = panel(results.headline.label, rows=_names(check))
+    intervals(axes, [stage.score for stage in check.stages], colours=(BLUE, BLUE))
+    mark(axes, results.provenance.study.get("goal"), "goal")
+    return axes
+
+
+def gains(check: FeatureRounds, results: Results) -> Axes:
+    named = [
+        *zip(_names(check), (stage.gain for stage in check.stages), strict=True),
+        ("Tuning", check.from_tuning),
+    ]
+    rows = [(name, gain) for name, gain in named if gain is not None]
+    axes = panel(f"Gain in {results.headline.label}", rows=[name for name, _ in rows])
+    intervals(
+        axes,
+        [gain for _, gain in rows],
+        [row for row, (_, gain) in enumerate(rows) if gain.verdict == "better"],
+    )
+    mark(axes, 0, "no gain")
+    return axes
+
+
+def subsets(check: FeatureRounds, results: Results) -> Axes:
+    axes = panel("Columns kept", results.headline.label, wide=True)
+    sizes = [subset.columns for subset in check.subsets]
+    band(axes, sizes, [subset.score for subset in check.subsets])
+    axes.set_xscale("log")
+    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    axes.xaxis.set_minor_locator(NullLocator())
+    return axes

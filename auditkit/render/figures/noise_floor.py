@@ -1,0 +1,33 @@
+from matplotlib.axes import Axes
+
+from auditkit.render.figures.style import BLUE, GREY, intervals, mark, panel
+from auditkit.results import Results
+from auditkit.results.evidence import NoiseFloor
+from auditkit.results.records import Estimate
+
+MOST_FOLDS = 10
+
+
+def folds(check: NoiseFloor, results: Results) -> Axes:
+    shown = check.folds[:MOST_FOLDS]
+    axes = panel(results.headline.label, rows=[f"Fold {number}" for number in range(1, len(shown) + 1)])
+    intervals(axes, shown, colours=(BLUE, BLUE))
+    mark(axes, sum(fold.value for fold in check.folds) / len(check.folds), "mean", GREY)
+    return axes
+
+
+def spreads(check: NoiseFloor, results: Results) -> Axes:
+    others = {
+        "Sampling alone": check.sampling,
+        "Hanley-McNeil": check.hanley_mcneil,
+        "Over seeds": check.seed_spread,
+    }
+    known = {
+        name: Estimate(value=value, low=value, high=value)
+        for name, value in others.items()
+        if value is not None
+    }
+    axes = panel("Standard deviation", rows=["Over folds", *known])
+    intervals(axes, [check.spread, *known.values()], [0])
+    axes.set_xlim(left=-0.03 * max(check.spread.high, check.sampling))
+    return axes

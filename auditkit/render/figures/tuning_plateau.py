@@ -1,0 +1,50 @@
+from itertools import accumulate
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from auditkit.render.figures.style import BLUE, GREY, PALE, intervals, label, mark, panel
+from auditkit.results import Results
+from auditkit.results.evidence import TuningPlateau
+
+
+def trials(check: TuningPlateau, results: Results) -> Axes:
+    search = check.searches[0]
+    axes = panel("Trial (0 is the untuned model)", results.headline.label)
+    values = [search.start, *(trial.value for trial in search.trials)]
+    best = list(accumulate(values, max))
+    axes.axhspan(
+        best[-1] - check.floor / 2, best[-1] + check.floor / 2, color=PALE, linewidth=0, label="noise"
+    )
+    # One very poor trial must not flatten the rest; it is drawn on the lower edge.
+    bottom = min(search.start, sorted(values)[len(values) // 5], best[-1] - check.floor)
+    bottom -= 0.15 * (best[-1] - bottom)
+    for name, colour, samplers in (
+        ("random", GREY, {"start", "random"}),
+        ("guided", BLUE, {"tpe", "gp", "grid"}),
+    ):
+        drawn = [
+            (at, max(trial.value, bottom))
+            for at, trial in enumerate(search.trials, 1)
+            if trial.sampler in samplers
+        ]
+        if drawn:
+            axes.plot(*zip(*drawn, strict=True), "o", color=colour, markersize=3, label=name)
+    axes.step(range(len(best)), best, where="post", color=BLUE, label="best so far")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return axes
+
+
+def gains(check: TuningPlateau, results: Results) -> Axes:
+    named = [(label(search.model, "Your model", 20), search.gain) for search in check.searches]
+    named += [
+        (label(search.model, "Your model", 14) + ", round 1", search.gain) for search in check.first_round
+    ]
+    axes = panel(f"Gain in {results.headline.label}", rows=[name for name, _ in named])
+    intervals(
+        axes,
+        [gain for _, gain in named],
+        [row for row, (_, gain) in enumerate(named) if gain.verdict == "better"],
+    )
+    mark(axes, 0, "no gain")
+    return axes

@@ -1,0 +1,15 @@
+"""The formats of a report and their file names."""
+
+from collections.abc import Iterable
+
+from auditkit.errors import InputError, suggest
+
+FILES = {"html": "report.html", "pdf": "report.pdf", "md": "summary.md", "qmd": "report.qmd"}
+DEFAULT = "html,pdf"
+
+
+def parse_formats(formats: str | Iterable[str]) -> set[str]:
+    wanted = {name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)}
+    for unknown in sorted(wanted - FILES.keys()):
+        raise InputError(f"{unknown!r} is not a format. {suggest(unknown, FILES)}")
+    return wanted

@@ -1,0 +1,53 @@
+"""The report as a PDF/A-3b file, with its results attached."""
+
+import contextlib
+import datetime
+import io
+import platform
+import shutil
+from typing import Any
+
+from auditkit.errors import FormatError
+
+LINUX_INSTALLS = {
+    "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "dnf": "sudo dnf install pango",
+    "pacman": "sudo pacman -S pango",
+    "apk": "sudo apk add pango",
+    "zypper": "sudo zypper install libpango-1_0-0",
+}
+OTHER_INSTALLS = {
+    "Darwin": "brew install pango",
+    "Windows": "pacman -S mingw-w64-x86_64-pango (in MSYS2, from msys2.org)",
+}
+
+
+def pango_install_command() -> str:
+    local = next((command for tool, command in LINUX_INSTALLS.items() if shutil.which(tool)), None)
+    return OTHER_INSTALLS.get(platform.system()) or local or "conda install -c conda-forge pango"
+
+
+def _weasyprint() -> Any:
+    try:
+        # Without Pango it prints advice of its own before it fails.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError:
+        raise FormatError(
+            f"The PDF was not written: it needs the Pango library. Install it with `{pango_install_command()}`, "
+            "then run `auditkit render` on results.json."
+        ) from None
+    return weasyprint
+
+
+def to_pdf(page: str, results_json: str, date: datetime.date) -> bytes:
+    weasyprint = _weasyprint()
+    # Everything is inline, so nothing that the page names is fetched from a file or the network.
+    fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
+    moment = datetime.datetime.combine(date, datetime.time(), datetime.UTC)
+    attachment = weasyprint.Attachment(
+        file_obj=io.BytesIO(results_json.encode()), name="results.json", description="Every number in this report",
+        created=moment, modified=moment, relationship="Source",
+    )  # fmt: skip
+    source = weasyprint.HTML(string=page, base_url="about:audit", url_fetcher=fetcher)
+    return bytes(source.write_pdf(pdf_variant="pdf/a-3b", attachments=[attachment]))

@@ -1,0 +1,221 @@
+"""What each check stores: every number that its section of the report shows."""
+
+from typing import Literal
+
+from auditkit.results.records import Difference, Estimate, Evidence, GoalStatus, Parameter, Record
+from auditkit.study import Range
+
+
+class Rung(Record):
+    name: str
+    tuned: bool
+    audited: bool
+    score: Estimate
+    against_audited: Difference | None
+
+
+class OtherMetric(Record):
+    metric: str
+    label: str
+    score: Estimate
+    constant: float
+
+
+class CurvePoint(Record):
+    rows: int
+    score: Estimate
+
+
+class Baseline(Evidence):
+    skill: Difference
+    ladder: tuple[Rung, ...]
+    metrics: tuple[OtherMetric, ...]
+    training: float | None
+    cross_validated: Estimate
+    optimism: float
+    holdout_gap: Difference | None
+    curve: tuple[CurvePoint, ...]
+    more_rows: Difference | None
+    """The gain from half the training rows to all of them."""
+
+
+LeakKind = Literal["feature", "identifier", "duplicates", "groups", "time", "preprocessing"]
+
+
+class KindStatus(Record):
+    kind: LeakKind
+    status: Literal["found", "minor", "not_found", "not_tested"]
+
+
+class Peel(Record):
+    removed: tuple[str, ...]
+    score: Estimate
+    growth: float
+    suspect: bool
+
+
+class Leakage(Evidence):
+    label: str
+    """The metric of the probes, whatever the headline's is."""
+    kinds: tuple[KindStatus, ...]
+    everything: Estimate
+    peels: tuple[Peel, ...]
+    suspects: tuple[str, ...]
+    """Those that the study has not confirmed."""
+    with_suspects: Estimate | None
+    without_suspects: Estimate | None
+    rows: int
+
+
+class NoiseFloor(Evidence):
+    verdict: Literal["quiet", "unstable", "too_few"]
+    folds: tuple[Estimate, ...]
+    spread: Estimate
+    sampling: float
+    hanley_mcneil: float | None
+    seeds: tuple[float, ...]
+    seed_spread: float | None
+    smallest_difference: float
+
+
+class Stage(Record):
+    name: str
+    added: tuple[str, ...]
+    columns: int
+    score: Estimate
+    gain: Difference | None
+    goal: GoalStatus | None
+
+
+class Configuration(Record):
+    stage: str
+    model: str
+    tuned: bool
+    score: Estimate
+    goal: GoalStatus | None
+
+
+class Subset(Record):
+    columns: int
+    score: Estimate
+    against_all: Difference
+
+
+class FeatureRounds(Evidence):
+    stages: tuple[Stage, ...] = ()
+    configurations: tuple[Configuration, ...] = ()
+    split_model: str | None = None
+    from_features: Difference | None = None
+    from_tuning: Difference | None = None
+    subsets: tuple[Subset, ...] = ()
+    """With no rounds declared: the model on the top few columns, ending with all of them."""
+    enough: Subset | None = None
+    leading: tuple[str, ...] = ()
+    goal: GoalStatus | None = None
+
+
+class TrialSummary(Record):
+    sampler: str
+    value: float
+    folds: int
+    params: dict[str, Parameter]
+
+
+class SearchSummary(Record):
+    model: str
+    stage: str | None
+    space: dict[str, Range]
+    start: float
+    trials: tuple[TrialSummary, ...]
+    failed: int
+    folds: int
+    rows: int
+    default: Estimate
+    tuned: Estimate
+    gain: Difference
+    flat_at: int
+    """The first trial within the noise floor of the best; 0 when the defaults already were."""
+    random_best: float | None
+    headroom: float
+    winner: dict[str, Parameter]
+
+
+class TuningPlateau(Evidence):
+    verdict: Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
+    floor: float
+    headroom: float
+    ceiling: float
+    searches: tuple[SearchSummary, ...]
+    first_round: tuple[SearchSummary, ...]
+    first_round_ceiling: float | None
+
+
+class Swarm(Record):
+    """Counts of rows by bin of SHAP value, for the low, middle and high third of the column and for the rest."""
+
+    counts: tuple[tuple[int, ...], ...]
+
+
+class Driver(Record):
+    name: str
+    importance: float
+    low: float
+    high: float
+    best_rank: int
+    worst_rank: int
+    direction: Literal["up", "down", "mixed", "category"]
+    above_noise: bool
+    family: tuple[str, ...]
+    swarm: Swarm | None
+
+
+class ShapStability(Evidence):
+    verdict: Literal["stable", "unstable", "no_signal", "too_few"]
+    exact: bool
+    refits: int
+    rows: int
+    toward: str | None
+    drivers: tuple[Driver, ...]
+    swarm_limits: tuple[float, float]
+    above_noise: int
+    top: tuple[str, ...]
+    """The leading drivers that hold across refits; one name for each family."""
+    top_k: int
+    overlap: float
+    agreement: float
+    noise_level: float
+    tuned_overlap: float | None
+
+
+class OperatingPoint(Record):
+    name: Literal["chosen", "default", "current"]
+    threshold: float
+    counts: tuple[int, int, int, int]
+    """True positives, false positives, false negatives, true negatives."""
+    precision: Estimate | None
+    recall: Estimate
+    f1: Estimate
+    flagged: Estimate
+    cost: Estimate | None
+    lift: float | None
+    against_chosen: Difference | None
+    """In the rule's own terms, with a gain being better."""
+
+
+class Curves(Record):
+    thresholds: tuple[float, ...]
+    precision: tuple[float, ...]
+    recall: tuple[float, ...]
+    false_positive_rate: tuple[float, ...]
+    objective: tuple[float, ...]
+
+
+class PrThreshold(Evidence):
+    rule: Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
+    reachable: bool
+    judged_on: Literal["holdout", "cross_fitted"]
+    probabilities: bool
+    prevalence: float
+    points: tuple[OperatingPoint, ...]
+    as_good: tuple[float, float] | None
+    curves: Curves

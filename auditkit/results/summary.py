@@ -1,0 +1,75 @@
+"""The stored description of the data, the model and the run."""
+
+import datetime
+from typing import Any, Literal
+
+from auditkit.results.records import Estimate, Parameter, Record
+from auditkit.study import TaskName
+
+Role = Literal[
+    "number", "category",
+    "identifier", "text", "date", "constant", "empty",
+    "target", "group", "time", "weight", "scores", "dropped", "unavailable", "unused",
+]  # fmt: skip
+Basis = Literal["holdout", "test_table", "cross_validation", "scores"]
+
+
+class ColumnSummary(Record):
+    name: str
+    role: Role
+    gaps: int
+    distinct: int
+    derived_from: tuple[str, ...] | None = None
+
+
+class Conversion(Record):
+    column: str | None
+    text: str
+
+
+class SplitSummary(Record):
+    kind: Literal["stratified", "grouped", "forward", "leave_one_out", "custom"]
+    folds: int
+    repeats: int
+    unit: Literal["row", "group", "time"]
+    training_rows: int
+    holdout_rows: int
+    holdout: Literal["share", "table", "none"]
+    copies: int
+
+
+class DataSummary(Record):
+    rows: int
+    task: TaskName
+    target: str
+    positive: str | None
+    features: tuple[str, ...]
+    classes: dict[str, int]
+    target_quartiles: tuple[float, ...]
+    columns: tuple[ColumnSummary, ...]
+    conversions: tuple[Conversion, ...]
+    split: SplitSummary
+    sha256: str
+
+
+class Headline(Estimate):
+    metric: str
+    label: str
+    basis: Basis
+    constant: float
+    """What a constant guess scores on the same rows."""
+
+
+class ModelSummary(Record):
+    name: str
+    origin: Literal["built_in", "unfitted", "fitted", "cloned", "scores"]
+    """`fitted` is scored as it came; `cloned` came fitted, but with no test table only its clones are scored."""
+    parameters: dict[str, Parameter]
+    adaptations: tuple[str, ...] = ()
+
+
+class Provenance(Record):
+    date: datetime.date
+    study: dict[str, Any]
+    command: str
+    versions: dict[str, str]

@@ -1,0 +1,187 @@
+"""Search a recipe's space with Optuna, dropping losing trials fold by fold."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+
+from auditkit.arrays import Array
+from auditkit.cutoffs import EFFORTS
+from auditkit.data.dataset import Dataset
+from auditkit.data.splits import thin, with_every_level
+from auditkit.data.table import Split
+from auditkit.engine.core import Engine, design_of
+from auditkit.engine.job import Job
+from auditkit.models.recipe import Recipe
+from auditkit.models.surrogate import headroom, to_cube
+from auditkit.stats.metrics import Scored
+from auditkit.stats.scores import Score, optimism_of_best
+from auditkit.study import Range
+
+BATCH = 4
+"""Trials drawn before any of them is scored. It is fixed, so that the cores do not shape the search."""
+RANDOM_SHARE = 0.4
+MERCY = 0.15
+"""How far behind a trial may fall and go on, in standard errors of the folds run so far."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    recipe: Recipe
+    columns: tuple[str, ...]
+    score: Score
+    tuned: bool = False
+    optimism: float = 0.0
+    """How much its score is flattered by having been chosen on these rows."""
+
+    @property
+    def value(self) -> float:
+        return self.score.value - self.optimism
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    params: dict[str, Any]
+    sampler: str
+    score: Score
+    """On the folds that it ran."""
+    value: float
+    """For a trial that was dropped: the leader's score, less the trial's deficit on the folds it ran."""
+    terms: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    default: Candidate
+    tuned: Candidate
+    start: float
+    """The default's score on the search's own folds."""
+    trials: tuple[Trial, ...]
+    failed: int
+    headroom: float
+    folds: int
+    rows: int
+
+
+class SearchFailed(RuntimeError):
+    """No trial could be fitted."""
+
+
+def distribution(span: Range) -> BaseDistribution:
+    if span.low is None or span.high is None:
+        return CategoricalDistribution(span.choices)
+    if span.integer:
+        return IntDistribution(int(span.low), int(span.high), log=span.log)
+    return FloatDistribution(span.low, span.high, log=span.log)
+
+
+def _short(params: dict[str, Any], space: dict[str, Range]) -> dict[str, Any]:
+    """Three digits, so that the parameters in the report are exactly those that were scored."""
+    return {
+        name: float(f"{value:.3g}") if isinstance(value, float) and not space[name].choices else value
+        for name, value in params.items()
+    }
+
+
+class _Race:
+    """Runs trials against a leader, on training folds cut down to the effort's size."""
+
+    def __init__(self, dataset: Dataset, engine: Engine, default: Candidate) -> None:
+        table, seed, size = dataset.table, dataset.study.seed, EFFORTS[dataset.study.effort].search_rows
+        self.dataset, self.engine, self.default = dataset, engine, default
+        self.folds = tuple(
+            Split(
+                with_every_level(table, default.columns, thin(table, fold.train, size, seed), fold.train),
+                fold.test,
+            )
+            for fold in dataset.plan.working
+        )
+        self.design = replace(design_of(table, self.folds), inflation=1.0)
+        self.start = self.run(default.recipe, None)
+
+    def jobs(self, recipe: Recipe) -> list[Job]:
+        return [Job(recipe, self.dataset.table, self.default.columns, fold) for fold in self.folds]
+
+    def run(self, recipe: Recipe, leader: Score | None) -> Score:
+        metric, jobs = self.dataset.metric, self.jobs(recipe)
+        if leader is None:
+            return Score(metric, self.engine.parts(jobs), self.design)
+        parts: list[Scored] = []
+        lead = 0.0
+        for done, job in enumerate(jobs, 1):
+            parts += self.engine.parts([job])
+            lead += metric.value(parts[-1]) - leader.folds[done - 1]
+            if lead / done < -MERCY * leader.error * np.sqrt((len(jobs) - done) / done):
+                break
+        return Score(metric, tuple(parts), self.design)
+
+    def trial(self, params: dict[str, Any], sampler: str, leader: Score) -> Trial | Exception:
+        try:
+            score = self.run(self.default.recipe.trial(params), leader)
+            if not np.isfinite(score.value):
+                raise ValueError("the score is not a number")
+        except Exception as error:  # Some settings are expected to fail; the search reports if all do.
+            return error
+        done, count = len(score.folds), len(leader.folds)
+        terms = [piece / count for piece in leader.fold_terms]
+        for place, part in enumerate(score.parts):
+            own = self.dataset.metric.terms(part, count) / count
+            terms[place] = terms[place] + (own - terms[place]) * np.sqrt(count / done)
+        value = leader.value + float(np.mean(score.folds - leader.folds[:done]))
+        return Trial(params, sampler, score, value, np.concatenate(terms))
+
+
+def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int) -> Search:
+    recipe, seed = default.recipe, dataset.study.seed
+    race = _Race(dataset, engine, default)
+    space = {name: distribution(span) for name, span in recipe.space.items()}
+    blind = max(len(recipe.starts) + 1, round(budget * RANDOM_SHARE))
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(
+        direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=blind)
+    )
+    for params in recipe.starts:
+        study.enqueue_trial(params)
+
+    leader, trials, errors = race.start, list[Trial](), list[Exception]()
+    for first in range(0, budget, BATCH):
+        asked = [study.ask(space) for _ in range(min(BATCH, budget - first))]
+        guided = "tpe" if len(trials) >= blind else "random"
+        outcomes = engine.each(
+            lambda ask, leader=leader, guided=guided: race.trial(  # type: ignore[misc]
+                _short(ask.params, recipe.space),
+                "start" if ask.number < len(recipe.starts) else guided,
+                leader,
+            ),
+            asked,
+        )
+        for ask, outcome in zip(asked, outcomes, strict=True):
+            if isinstance(outcome, Exception):
+                study.tell(ask, state=optuna.trial.TrialState.FAIL)
+                errors.append(outcome)
+                continue
+            study.tell(ask, outcome.value)
+            trials.append(outcome)
+            if len(outcome.score.folds) == len(race.folds) and outcome.value > leader.value:
+                leader = outcome.score
+    if not trials:
+        raise SearchFailed(f"Every tuning trial failed. The first: {type(errors[0]).__name__}: {errors[0]}")
+
+    best = max(trials, key=lambda trial: trial.value)
+    winner = recipe.trial(best.params)
+    winner = winner.settled([fit.rounds for fit in engine.fits(race.jobs(winner))])
+    score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
+    values = np.array([trial.value for trial in trials])
+    optimism = optimism_of_best(values.tolist(), [trial.terms for trial in trials])
+    return Search(
+        default=default,
+        tuned=Candidate(winner, default.columns, score, True, optimism),
+        start=race.start.value,
+        trials=tuple(trials),
+        failed=len(errors),
+        headroom=headroom(to_cube(recipe.space, [trial.params for trial in trials]), values),
+        folds=len(race.folds),
+        rows=max(len(fold.train) for fold in race.folds),
+    )

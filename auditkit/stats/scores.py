@@ -1,0 +1,100 @@
+"""A model's score over folds, and the one comparison of two such scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from auditkit.arrays import Array
+from auditkit.results.records import Difference, Estimate
+from auditkit.stats.intervals import difference, interval, margin, standard_error
+from auditkit.stats.metrics import Metric, Scored
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the folds mean for the variance."""
+
+    scarce: int
+    """Scored rows of the rarer class; all scored rows in regression."""
+    inflation: float = 1.0
+    """The variance of the mean score over the variance that sampling the scored rows gives."""
+    clustered: bool = False
+
+
+def cross_validation_inflation(folds: int, reuse: float) -> float:
+    """Allow for training sets that overlap (Nadeau and Bengio, 2003) and for rows scored `reuse` times."""
+    per_pass = max(folds / reuse, 2)
+    return reuse * (1 + per_pass / (per_pass - 1))
+
+
+def _margin(terms: Array, folds: Array, design: Design) -> float:
+    if not design.clustered or len(folds) < 2:
+        return margin(terms)
+    # With few groups or periods in a fold, much of their spread lies between the folds.
+    return max(margin(terms), margin((folds - folds.mean()) / np.sqrt(len(folds) * (len(folds) - 1))))
+
+
+class Score:
+    """The mean of a metric over folds. A holdout is a single fold."""
+
+    def __init__(self, metric: Metric, parts: tuple[Scored, ...], design: Design) -> None:
+        self.metric, self.parts, self.design = metric, parts, design
+        self.folds = np.array([metric.value(part) for part in parts])
+        self.value = float(self.folds.mean())
+        self._fold_terms: list[Array] | None = None
+
+    @property
+    def fold_terms(self) -> list[Array]:
+        if self._fold_terms is None:
+            self._fold_terms = [self.metric.terms(part, len(self.parts)) for part in self.parts]
+        return self._fold_terms
+
+    @property
+    def terms(self) -> Array:
+        terms: Array = np.concatenate(self.fold_terms) * np.sqrt(self.design.inflation) / len(self.parts)
+        return terms
+
+    @property
+    def error(self) -> float:
+        return standard_error(self.terms)
+
+    @property
+    def margin(self) -> float:
+        return _margin(self.terms, self.folds, self.design)
+
+    def estimate(self, optimism: float = 0.0) -> Estimate:
+        metric = self.metric
+        return interval(self.value - optimism, self.margin, self.design.scarce, metric.best, metric.worst)
+
+    def under(self, metric: Metric) -> "Score":
+        return self if metric is self.metric else Score(metric, self.parts, self.design)
+
+
+def compare(new: Score, old: Score, optimism: float = 0.0, *, paired: bool = True) -> Difference:
+    """The gain of `new` over `old`. Paired scores must come from the same rows in the same folds."""
+    if paired:
+        half = _margin(new.terms - old.terms, new.folds - old.folds, new.design)
+    else:
+        half = float(np.hypot(new.margin, old.margin))
+    return difference(new.value - old.value - optimism, half, min(new.design.scarce, old.design.scarce))
+
+
+def optimism_of_best(values: Sequence[float], terms: Sequence[Array], draws: int = 400) -> float:
+    """How much the best of several scores on the same rows flatters the choice.
+
+    This is BBC-CV (Tsamardinos et al., 2018) on the linearised scores: each draw chooses on a random
+    half of the units and scores the choice on the other half.
+    """
+    centre, units = np.array(values), np.array(terms)
+    spread, axes = np.linalg.eigh(units @ units.T)
+    noise = (
+        np.random.default_rng(0).standard_normal((draws, len(centre)))
+        * np.sqrt(np.maximum(spread, 0))
+        @ axes.T
+    )
+    # Noise that all share moves no choice, and would only blur the mean.
+    noise -= noise.mean(axis=1, keepdims=True)
+    noise = np.concatenate([noise, -noise])
+    chosen = np.argmax(centre + noise, axis=1)
+    return max(float(centre.max() - np.mean((centre - noise)[np.arange(len(noise)), chosen])), 0.0)
