@@ -31,6 +31,9 @@ class Cutoffs(BaseModel):
     split_growth: float = Field(
         1.25, description="Growth of the error, under a stricter split, that is reported"
     )
+    split_drop: float = Field(
+        0.01, description="Share of the guessing error by which that split must also lower the score"
+    )
     overlap_share: float = Field(
         0.05, description="Share of a test table, seen in training, that is critical"
     )

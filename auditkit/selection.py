@@ -19,6 +19,7 @@ from auditkit.search import Candidate, Search, search
 from auditkit.stats.intervals import Z
 from auditkit.stats.scores import Score, compare, optimism_of_best
 
+ROUNDING = 1e-6
 TWIN_ERROR = 0.7
 """The error of a difference between two unlike models, as a share of one score's error, at the least."""
 
@@ -64,13 +65,19 @@ def try_out(dataset: Dataset, engine: Engine, recipe: Recipe, columns: tuple[str
 
 
 def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
-    """The first candidate that is not detectably worse than the best."""
+    """The first candidate within one standard error of the best.
+
+    A whole interval would be too generous: on a small table it would hand the choice to a far worse model.
+    """
     best = max(candidates, key=lambda candidate: candidate.value)
-    return next(
-        candidate
-        for candidate in candidates
-        if compare(candidate.score, best.score, candidate.optimism - best.optimism).high >= 0
-    )
+
+    def allowed(candidate: Candidate) -> float:
+        # An erratic candidate must not be excused by its own noise.
+        return min(compare(candidate.score, best.score).margin, best.score.margin) / Z + ROUNDING * abs(
+            best.value
+        )
+
+    return next(candidate for candidate in candidates if best.value - candidate.value <= allowed(candidate))
 
 
 def _first_that_fits(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Candidate:
@@ -134,8 +141,14 @@ def select(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Selectio
 
     audited = own
     if audited is None:
-        tuned = {id(done.default): done.tuned for done in searches}
-        field = [entry for rung in rungs for entry in (rung, tuned.get(id(rung))) if entry is not None]
+        # Simplest first: the linear model, tuned or not; then trees with their defaults; then tuned trees.
+        linear = [done.tuned for done in searches if done.default is rungs[0]]
+        field = [
+            rungs[0],
+            *linear,
+            *rungs[1:],
+            *(done.tuned for done in searches if done.tuned not in linear),
+        ]
         audited = simplest_best(field)
         root = np.sqrt(audited.score.design.inflation)
         values = [entry.value for entry in field]

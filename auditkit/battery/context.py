@@ -37,6 +37,17 @@ class Context:
         """The audited recipe on other columns, over the same folds."""
         return try_out(self.dataset, self.engine, self.selection.audited.recipe, columns).score
 
+    def attainable_on(self, columns: tuple[str, ...]) -> Score:
+        """What the model can do on other columns.
+
+        A built-in model was chosen with a leak in view, when the simplest did as well as any. Without the
+        leak that choice may be poor, so tuned XGBoost is given the chance to do better.
+        """
+        selection = self.selection
+        rivals = [found.tuned.recipe for found in selection.searches[:1] if selection.built_in]
+        scores = [try_out(self.dataset, self.engine, recipe, columns).score for recipe in rivals]
+        return max([self.audited_on(columns), *scores], key=lambda score: score.value)
+
     def audited_over(self, plan: Plan) -> Score:
         audited = self.selection.audited
         return self.engine.score(

@@ -58,7 +58,8 @@ def _fewest_columns(context: Context) -> FeatureRounds:
     dataset, engine, audited = context.dataset, context.engine, context.selection.audited
     table, folds, names = dataset.table, dataset.plan.working, dataset.plain()
     usages = [
-        fit.usage for fit in engine.fits(Job(probe(context.seed), table, names, fold) for fold in folds)
+        fit.usage
+        for fit in engine.fits(Job(probe(table.task, context.seed), table, names, fold) for fold in folds)
     ]
     orders = [np.argsort(-usage, kind="stable") for usage in usages]
     sizes = sorted(

@@ -12,6 +12,8 @@ from auditkit.stats.intervals import interval, margin, spread_limits, standard_e
 from auditkit.stats.metrics import AUC
 
 SEED_FOLDS = 2
+TRIFLE = 0.005
+"""A spread under this share of the gain over a constant guess matters to no one."""
 
 
 def _seed_scores(context: Context) -> list[float]:
@@ -47,7 +49,8 @@ def run(context: Context) -> Outcome:
     seeds = _seed_scores(context) if context.refittable else []
     enough = score.design.scarce >= CUTOFFS.judge_rows
     # Refitting adds some spread of its own, and a perfect score leaves none to compare with.
-    unstable = low > CUTOFFS.fold_excess * sampling and sampling > 0
+    skill = abs(score.value - context.selection.constant.score.value)
+    unstable = low > CUTOFFS.fold_excess * sampling > 0 and spread > TRIFLE * skill
     evidence = NoiseFloor(
         verdict="too_few" if not enough else "unstable" if unstable else "quiet",
         folds=tuple(

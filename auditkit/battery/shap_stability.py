@@ -145,9 +145,13 @@ def run(context: Context) -> Outcome:
         return float(np.mean([top_overlap(first, second, k) for first, second in weights]))
 
     # The longest head of the ranking that is all above the noise and keeps its members.
-    head = int(np.argmin(np.append(real[ranked][:TOP], False)))
-    held = max((k for k in range(1, head + 1) if overlap(k) >= CUTOFFS.top_overlap), default=0)
-    top_k = held or head or min(TOP, len(kin))
+    head = int(np.argmin(np.append(real[ranked][:LISTED], False)))
+    # Random heads of k overlap by k / columns, so a head that is nearly everything proves nothing.
+    holding = [
+        k for k in range(1, head + 1) if overlap(k) >= CUTOFFS.top_overlap and (k == 1 or k <= 0.7 * len(kin))
+    ]
+    held = max((k for k in holding if k <= TOP), default=min(holding, default=0))
+    top_k = held or min(head or TOP, TOP, max(len(kin) // 2, 1))
     verdict: Literal["stable", "unstable", "no_signal", "too_few"] = "stable" if held else "unstable"
     if not context.selection.beats_chance:
         verdict = "no_signal" if context.selection.audited.score.estimate().enough else "too_few"
@@ -201,4 +205,6 @@ def run(context: Context) -> Outcome:
         noise_level=refits.noise_level,
         tuned_overlap=tuned_overlap,
     )
-    return evidence, [Finding(code="shap.unstable", severity="warning")] * (verdict == "unstable")
+    # Real drivers of about equal weight trade places, which is no fault of the model.
+    finding = Finding(code="shap.unstable", severity="note" if head > 1 else "warning")
+    return evidence, [finding] * (verdict == "unstable")

@@ -11,6 +11,7 @@ import joblib
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from auditkit.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
 from auditkit.data.table import Folds, Table, digest
 from auditkit.engine.cache import DiskCache
@@ -30,8 +31,10 @@ T = TypeVar("T")
 def design_of(table: Table, folds: Folds) -> Design:
     tested = np.concatenate([fold.test for fold in folds])
     distinct = np.unique(tested)
-    inflation = cross_validation_inflation(len(folds), len(tested) / len(distinct))
-    return Design(table.task.scarce(table.y[distinct]), inflation, table.clustered)
+    reuse = len(tested) / len(distinct)
+    inflation = cross_validation_inflation(len(folds), reuse)
+    rare_class = table.task.name == "multiclass" and np.bincount(table.y).min() < CUTOFFS.judge_rows
+    return Design(table.task.scarce(table.y[distinct]), inflation, bool(table.clustered or rare_class), reuse)
 
 
 class Engine:

@@ -138,13 +138,14 @@ def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
     )
 
 
-def probe(seed: int) -> Boosting:
+def probe(task: Task, seed: int) -> Boosting:
     """A small, quick model with which checks question the table."""
+    bins = 64 if task.classifies else 256
     params = {
         "max_depth": 4,
-        "learning_rate": 0.2,
-        "n_estimators": 50,
-        "max_bin": 128,
+        "learning_rate": 0.3,
+        "n_estimators": 30,
+        "max_bin": bins,
         "min_child_weight": 0.5,
     }
     return Boosting(name="XGBoost", seed=seed, params=params)

@@ -19,7 +19,10 @@ class Design:
     """Scored rows of the rarer class; all scored rows in regression."""
     inflation: float = 1.0
     """The variance of the mean score over the variance that sampling the scored rows gives."""
-    clustered: bool = False
+    lumpy: bool = False
+    """Whether a fold holds too few groups, periods or rows of a class to show their spread by itself."""
+    reuse: float = 1.0
+    """How many times each row is scored."""
 
 
 def cross_validation_inflation(folds: int, reuse: float) -> float:
@@ -29,9 +32,8 @@ def cross_validation_inflation(folds: int, reuse: float) -> float:
 
 
 def _margin(terms: Array, folds: Array, design: Design) -> float:
-    if not design.clustered or len(folds) < 2:
+    if not design.lumpy or len(folds) < 2:
         return margin(terms)
-    # With few groups or periods in a fold, much of their spread lies between the folds.
     return max(margin(terms), margin((folds - folds.mean()) / np.sqrt(len(folds) * (len(folds) - 1))))
 
 

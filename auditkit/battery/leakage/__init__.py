@@ -31,24 +31,29 @@ def run(context: Context) -> Outcome:
     names = less(dataset.plain(), tainted) or dataset.plain()
     peeled = peel_columns(context, probe, names)
 
-    # With the suspects in, a score can be too near perfect for any other leak to show.
-    suspects = {name for family in peeled.suspects for name in family.names}
-    honest = less(names, suspects) or names
+    honest = less(names, peeled.overwhelming) or names
     searches: list[Callable[[], list[Finding] | None]] = [
         lambda: rows.time(context, honest),
         lambda: rows.copies(context, honest),
-        lambda: rows.entities(context, names, suspects),
+        lambda: rows.entities(context, names, peeled.overwhelming),
         lambda: origins.identifiers(context, probe, honest),
     ]
     found = context.engine.each(lambda search: search(), searches)
     findings = [*derived, *peeled.findings, *overlap, *(finding for some in found for finding in some or ())]
 
+    # A key that marks entities also predicts as an identifier, which is the same leak told twice.
+    keys = {finding.columns for finding in findings if finding.code == "leakage.groups"}
+    findings = [
+        f
+        for f in findings
+        if not (f.code == "leakage.identifier" and f.columns in keys and not f.facts["offered"])
+    ]
+
+    # Beside a proven leak, an honest main driver must not drag down the score given without it.
+    about_columns = [finding for finding in (*derived, *peeled.findings) if finding.severity != "note"]
+    gravest = [finding for finding in about_columns if finding.severity == "critical"] or about_columns
     open_suspects = tuple(
-        name
-        for name in dataset.features
-        if any(
-            name in finding.columns and finding.severity != "note" for finding in [*derived, *peeled.findings]
-        )
+        name for name in dataset.features if any(name in finding.columns for finding in gravest)
     )
     untested = {"time": found[0] is None, "identifier": not origins.identifier_names(context)}
     audited = context.selection.audited
@@ -59,7 +64,7 @@ def run(context: Context) -> Outcome:
         peels=peeled.peels,
         suspects=open_suspects,
         with_suspects=audited.score.estimate() if open_suspects else None,
-        without_suspects=context.audited_on(less(dataset.features, open_suspects)).estimate()
+        without_suspects=context.attainable_on(less(dataset.features, open_suspects)).estimate()
         if open_suspects
         else None,
         rows=max(len(fold.train) for fold in probe.folds),

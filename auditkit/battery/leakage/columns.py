@@ -1,6 +1,7 @@
 """Peel off the most-used columns, family by family, and watch the error grow."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from auditkit.stats.scores import Score
 
 QUIET_PEELS = 4
 MOST_PEELS = 12
-FAINT = 0.04
+FAINT = 0.1
 """Below this share of the guessing error, the other columns have all but solved the task as well."""
+OVERWHELMING = 0.15
 SCREENED_GROWTH = {"flags": 1.2, "gaps": 1.05, "mean_encoded": 1.1}
 """A screen has already shown the pattern of a leak, so a smaller growth, of squared error, confirms it."""
 
@@ -27,7 +29,8 @@ SCREENED_GROWTH = {"flags": 1.2, "gaps": 1.05, "mean_encoded": 1.1}
 class Peeled:
     everything: Estimate
     peels: tuple[Peel, ...]
-    suspects: list[Family]
+    overwhelming: set[str]
+    """Suspects that leave so little error that no other leak could show beside them."""
     findings: list[Finding]
 
 
@@ -84,29 +87,32 @@ class _Peeler:
                 last_jump = len(peeled)
         return peeled, last_jump
 
-    def carries(self, family: Family, rest: Names) -> bool:
+    def carries(self, family: Family, rest: Names, crowded: bool) -> bool:
         """Whether the family restores what `rest` has lost, and stands out by itself."""
         with_it, without = self.score(rest, family), self.score(rest)
         guess, factor = self.table.task.guessing_error, SCREENED_GROWTH.get(family.kind)
-        if error(without) < FAINT * guess and error(self.score((), family)) >= error(without):
-            return False
+        # In an easy task many columns can stand in for each other, which makes none of them a leak.
+        alone = error(self.score((), family))
+        if (crowded or error(without) < FAINT * guess) and alone > min(
+            error(without) / 2, OVERWHELMING * guess
+        ):
+            others = less(self.names, family.names)
+            if not hurts(self.score(others, family), self.score(others), CUTOFFS.suspect_growth):
+                return False
         if factor and hurts(with_it.under(SQUARED_ERROR), without.under(SQUARED_ERROR), factor):
             return True
         if not hurts(with_it, without, CUTOFFS.suspect_growth):
             return False
         # Among many good columns, losing any one multiplies a small error. A leak also says much alone.
-        return (
-            error(self.score((), family)) <= guess / 2
-            or growth(with_it, without) >= CUTOFFS.suspect_growth**4
-        )
+        return alone <= guess / 2 or growth(with_it, without) >= CUTOFFS.suspect_growth**4
 
     def suspects(self, families: list[Family]) -> list[Family]:
         """Judge each family with the others out, so that twins cannot hide each other."""
         while True:
             rest = self.rest(families)
-            verdicts = self.context.engine.each(
-                lambda family, rest=rest: self.carries(family, rest), families
-            )  # type: ignore[misc]
+            # Peel away most of a table and its signal must run out, leak or no leak.
+            crowded = len(families) > 2 and len(rest) < len(self.names) / 2
+            verdicts = self.context.engine.each(partial(self.carries, rest=rest, crowded=crowded), families)
             if all(verdicts):
                 return families
             families = [family for family, verdict in zip(families, verdicts, strict=True) if verdict]
@@ -122,13 +128,15 @@ class _Peeler:
         )
 
         # The plainest account is of all the columns against all but these, where that shows the effect.
-        masked = bool(others) and not hurts(self.score(rest, *suspects), self.score(rest, *others), 1.5)
+        masked = bool(others) and not hurts(
+            self.score(rest, *suspects), self.score(rest, *others), CUTOFFS.suspect_growth
+        )
         out = {name for other in others for name in other.names} if masked else set()
         if others and not masked:
             with_it, without = self.score(rest, *suspects), self.score(rest, *others)
         offered = less(context.dataset.features, out)
         own_with, own_without = context.engine.each(
-            context.audited_on, [offered, less(offered, family.names)]
+            context.attainable_on, [offered, less(offered, family.names)]
         )
         by_audited = family.combined is None and hurts(own_with, own_without, 1.0)
         if by_audited:
@@ -176,5 +184,9 @@ def peel_columns(context: Context, probe: Probe, names: Names) -> Peeled:
                 suspect=family in suspects,
             )
         )
+    faint = OVERWHELMING * probe.table.task.guessing_error
+    overwhelming = {
+        name for family in suspects if error(peeler.score((), family)) < faint for name in family.names
+    }
     findings = context.engine.each(lambda family: peeler.finding(family, suspects), suspects)
-    return Peeled(peeler.score(names, *screened).estimate(), tuple(peels), suspects, findings)
+    return Peeled(peeler.score(names, *screened).estimate(), tuple(peels), overwhelming, findings)

@@ -35,8 +35,7 @@ def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding]:
         if 1 - alone.estimate().low >= guess or error(alone) > 0.85 * guess:
             continue
         with_it, without, by = ordered.score((*names, name)), probe.score(names), "probe"
-        strong = error(alone) <= guess / 2 or hurts(with_it, without, CUTOFFS.split_growth)
-        severity: Severity = "warning" if strong else "note"
+        severity: Severity = "warning" if hurts(with_it, without, CUTOFFS.split_growth) else "note"
         if offered := name in dataset.features:
             own = context.selection.audited.score, context.audited_on(less(dataset.features, (name,)))
             if hurts(*own, CUTOFFS.split_growth):
@@ -65,7 +64,7 @@ def derived(context: Context) -> list[Finding]:
             reason = (
                 reasons[columns[0]] if kind != "target" and all(name in reasons for name in columns) else None
             )
-            scores = context.selection.audited.score, context.audited_on(less(dataset.features, columns))
+            scores = context.selection.audited.score, context.attainable_on(less(dataset.features, columns))
             findings.append(
                 Finding(
                     code="leakage.preprocessing",

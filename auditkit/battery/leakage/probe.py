@@ -37,7 +37,7 @@ class Probe:
             return with_every_level(table, (), thin(table, rows, size, context.seed), rows)
 
         folds = tuple(Split(cut(fold.train), cut(fold.test)) for fold in context.dataset.plan.working)
-        return Probe(context.engine, table, folds, probe(context.seed))
+        return Probe(context.engine, table, folds, probe(table.task, context.seed))
 
     def with_columns(self, columns: dict[str, Column]) -> "Probe":
         return replace(self, table=self.table.with_columns(columns))
@@ -65,7 +65,8 @@ def growth(with_it: Score, without: Score) -> float:
 
 def hurts(with_it: Score, without: Score, factor: float) -> bool:
     """Whether the error grows by `factor`, and by more than the scored rows could explain."""
-    sampling = standard_error(with_it.terms - without.terms) / np.sqrt(with_it.design.inflation)
+    design = with_it.design
+    sampling = standard_error(with_it.terms - without.terms) * np.sqrt(design.reuse / design.inflation)
     return growth(with_it, without) >= factor and bool(with_it.value - without.value > CLEARLY * sampling)
 
 

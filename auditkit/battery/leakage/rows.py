@@ -19,6 +19,10 @@ from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Score
 
 MOST_KEYS = 2
+SMALL_TABLE = 500
+STRICT_DEALS = 3
+FEW_COPIES = 0.02
+"""A share of rows too small to move a score; such copies are noted without a refit."""
 MOST_LINKED_ROWS = 40_000
 
 
@@ -59,11 +63,18 @@ def _sample(context: Context, units: Array) -> tuple[Table, Array]:
     return table if len(rows) == len(table) else table.take(rows), rows
 
 
+def _inflated(table: Table, loose: Score, strict: Score) -> bool:
+    drop = (loose.value - strict.value) / table.task.guessing_error
+    return growth(loose, strict) >= CUTOFFS.split_growth and drop >= CUTOFFS.split_drop
+
+
 def by_units(context: Context, names: Names, loose_units: Array, strict_units: Array) -> Contrast | None:
     table, rows = _sample(context, strict_units)
-    loose, strict = (
-        shuffled_folds(table, units[rows], WORKING_FOLDS, context.seed + 1)
-        for units in (loose_units, strict_units)
+    loose = shuffled_folds(table, loose_units[rows], WORKING_FOLDS, context.seed + 1)
+    # Which few groups share a fold is luck, so small tables are dealt several times.
+    deals = range(1, 1 + (STRICT_DEALS if len(table) < SMALL_TABLE else 1))
+    strict = sum(
+        (shuffled_folds(table, strict_units[rows], WORKING_FOLDS, context.seed + k) for k in deals), ()
     )
     strict = scorable(table, strict)
     if len(scorable(table, loose)) < len(loose) or len(strict) < 2:
@@ -72,18 +83,14 @@ def by_units(context: Context, names: Names, loose_units: Array, strict_units: A
         lambda folds: _score(context, table, names, folds), [loose, strict]
     )
     paired = _on_rows_of(loose_score, loose, strict_score, strict)
-    matters = (
-        hurts(paired, strict_score, CUTOFFS.split_growth)
-        and growth(loose_score, strict_score) >= CUTOFFS.split_growth
+    if not (
+        _inflated(table, loose_score, strict_score) and hurts(paired, strict_score, CUTOFFS.split_growth)
+    ):
+        return Contrast(loose_score, strict_score, False)
+    # The strict score is as uncertain as its units are few.
+    return Contrast(
+        loose_score, _score(context, replace(table, units=strict_units[rows]), names, strict), True
     )
-    if not table.clustered:
-        # The strict score is as uncertain as its units are few.
-        strict_score = (
-            _score(context, replace(table, units=strict_units[rows]), names, strict)
-            if matters
-            else strict_score
-        )
-    return Contrast(loose_score, strict_score, matters)
 
 
 def _crosses(context: Context, units: Array) -> bool:
@@ -98,7 +105,10 @@ def copies(context: Context, names: Names) -> list[Finding]:
     dataset, findings = context.dataset, []
     own = np.arange(len(dataset.table))
     count = len(own) - len(np.unique(dataset.copies))
-    if count and (contrast := by_units(context, names, own, dataset.copies)):
+    if 0 < count < FEW_COPIES * len(own):
+        facts: dict[str, Parameter] = {"rows": count, "matters": False}
+        findings.append(Finding(code="leakage.duplicates", severity="note", kind="exact", facts=facts))
+    elif count and (contrast := by_units(context, names, own, dataset.copies)):
         crossed = _crosses(context, dataset.copies)
         severity: Severity = "critical" if crossed else "warning"
         findings.append(
@@ -186,7 +196,7 @@ def time(context: Context, names: Names) -> list[Finding] | None:
     tasks = [(by_rows, shuffled), (in_blocks, forward), (by_rows, matched or shuffled)]
     loose, strict, fair = context.engine.each(lambda task: _score(context, task[0], names, task[1]), tasks)
     noise = float(np.hypot(*(score.error / np.sqrt(score.design.inflation) for score in (strict, fair))))
-    if growth(loose, strict) < CUTOFFS.split_growth or fair.value - strict.value <= 2 * noise:
+    if not _inflated(table, loose, strict) or fair.value - strict.value <= 2 * noise:
         return []
     kind = "declared" if dataset.study.forward else "found"
     return [
