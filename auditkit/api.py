@@ -3,7 +3,7 @@
 import html
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,16 @@ from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 
 from auditkit.data.frames import inputs_from_python
 from auditkit.data.target import spell
-from auditkit.errors import InputError
-from auditkit.pipeline import Options, run_files, run_study
+from auditkit.errors import FormatError, InputError
+from auditkit.pipeline import Finished, Options, run_files, run_study
+from auditkit.provenance import Origin
 from auditkit.render.formats import DEFAULT, FILES, parse_formats
 from auditkit.render.output import render, summary, write_files
 from auditkit.results import Results, Verdict
 from auditkit.results.records import Finding
 from auditkit.results.summary import Headline
-from auditkit.study import build_study, load_study
+from auditkit.study import build_study
+from auditkit.study.file import load_study
 
 PathLike = str | os.PathLike[str]
 
@@ -28,6 +30,8 @@ class Audit:
     """A finished audit. `results` holds every number; printing it gives the verdict."""
 
     results: Results
+    _saved: dict[str, bytes] = field(default_factory=dict)
+    _problems: tuple[FormatError, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -46,11 +50,9 @@ class Audit:
         self, folder: PathLike, formats: str | Iterable[str] = DEFAULT, templates: PathLike | None = None
     ) -> list[Path]:
         """Write results.json and the report. A format that cannot be made raises after the rest are written."""
-        rendered = render(
-            self.results, parse_formats(formats), None if templates is None else Path(templates)
-        )
-        write_files(rendered.files, Path(folder))
-        for problem in rendered.problems:
+        rendered = render(self.results, parse_formats(formats), None if templates is None else Path(templates))
+        write_files(rendered.files | self._saved, Path(folder))
+        for problem in (*rendered.problems, *self._problems):
             raise problem
         return [Path(folder, name) for name in rendered.files]
 
@@ -60,7 +62,13 @@ class Audit:
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.
         page = html.escape(render(self.results, {"html"}).files[FILES["html"]].decode())
-        return f'<iframe sandbox title="Audit report" style="width:100%;height:900px;border:0" srcdoc="{page}"></iframe>'
+        return (
+            f'<iframe sandbox title="Audit report" style="width:100%;height:900px;border:0" srcdoc="{page}"></iframe>'
+        )
+
+
+def _audit_of(finished: Finished) -> Audit:
+    return Audit(finished.results, finished.files, finished.problems)
 
 
 def _split_settings(cv: Any) -> tuple[dict[str, Any], Any]:
@@ -71,9 +79,7 @@ def _split_settings(cv: Any) -> tuple[dict[str, Any], Any]:
         return {"leave_one_out": True}, None
     if not hasattr(cv, "split") and (isinstance(cv, str) or not isinstance(cv, Iterable)):
         raise InputError(f"cv must be a number of folds, a splitter or pairs of row positions, got {cv!r}.")
-    return {"row_order": True} if isinstance(cv, TimeSeriesSplit) else {}, cv if hasattr(
-        cv, "split"
-    ) else list(cv)
+    return {"row_order": True} if isinstance(cv, TimeSeriesSplit) else {}, cv if hasattr(cv, "split") else list(cv)
 
 
 def audit(
@@ -99,9 +105,7 @@ def audit(
     `y`, `groups`, `time` and `sample_weight` are arrays or names of columns of `X`. `test` is `(X, y)`.
     Other keywords are keys of study.yml, such as `goal` or `effort`. Nothing that is passed is changed.
     """
-    inputs, named = inputs_from_python(
-        estimator, X, y, test, {"group": groups, "time": time, "weight": sample_weight}
-    )
+    inputs, named = inputs_from_python(estimator, X, y, test, {"group": groups, "time": time, "weight": sample_weight})
     split, splitter = _split_settings(cv)
     if "time" in named:
         split.pop("row_order", None)
@@ -117,16 +121,10 @@ def audit(
         },
         "audit()",
     ).with_settings(settings)
-    for key in {"data", "model"} & settings.keys() | (
-        {"scores"} & settings.keys() if estimator is not None else set()
-    ):
-        raise InputError(
-            f"audit() takes its table and model as arguments, so {key!r} cannot be set beside them."
-        )
-    inputs = replace(
-        inputs, splitter=splitter, scorer=None if isinstance(scoring, str) else scoring, derive=derive
-    )
-    return Audit(run_study(study, inputs, "python", Options(n_jobs or 1, cache)))
+    for key in {"data", "model"} & settings.keys() | ({"scores"} & settings.keys() if estimator is not None else set()):
+        raise InputError(f"audit() takes its table and model as arguments, so {key!r} cannot be set beside them.")
+    inputs = replace(inputs, splitter=splitter, scorer=None if isinstance(scoring, str) else scoring, derive=derive)
+    return _audit_of(run_study(study, inputs, Origin("python"), Options(n_jobs or 1, cache)))
 
 
 def run(
@@ -142,6 +140,5 @@ def run(
     loaded, folder = load_study(Path(study))
     if data is not None:
         settings["data"] = {"path": str(Path(data).resolve())}
-    return Audit(
-        run_files(loaded.with_settings(settings), folder, "study", Options(n_jobs, cache, allow_pickle))
-    )
+    origin = Origin("study", folder, tuple(settings))
+    return _audit_of(run_files(loaded.with_settings(settings), origin, Options(n_jobs, cache, allow_pickle)))

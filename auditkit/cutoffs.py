@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from auditkit.study import EffortName
+from auditkit.study.blocks import EffortName
 
 
 class Cutoffs(BaseModel):
@@ -16,36 +16,22 @@ class Cutoffs(BaseModel):
     holdout_class_rows: int = Field(100, description="Rows of the rarer class that a holdout needs")
     holdout_rows: int = Field(200, description="Rows that a holdout needs in regression")
     family: float = Field(0.9, description="Rank correlation at which columns count as one family")
-    suspect_growth: float = Field(
-        2.2, description="Growth of the error, on removal, that makes a column a suspect"
-    )
-    rebuilt_error: float = Field(
-        0.02, description="Share of the guessing error under which a target is rebuilt"
-    )
-    rebuilt_growth: float = Field(
-        5.0, description="Growth of the error that shows the rest cannot rebuild it"
-    )
-    flag_purity: float = Field(
-        0.9, description="Share of a flag's rows in one outcome that makes it a giveaway"
-    )
-    split_growth: float = Field(
-        1.25, description="Growth of the error, under a stricter split, that is reported"
-    )
+    suspect_growth: float = Field(2.2, description="Growth of the error, on removal, that makes a column a suspect")
+    rebuilt_error: float = Field(0.02, description="Share of the guessing error under which a target is rebuilt")
+    rebuilt_growth: float = Field(5.0, description="Growth of the error that shows the rest cannot rebuild it")
+    flag_purity: float = Field(0.9, description="Share of a flag's rows in one outcome that makes it a giveaway")
+    split_growth: float = Field(1.25, description="Growth of the error, under a stricter split, that is reported")
     split_drop: float = Field(
         0.01, description="Share of the guessing error by which that split must also lower the score"
     )
-    overlap_share: float = Field(
-        0.05, description="Share of a test table, seen in training, that is critical"
-    )
-    fold_excess: float = Field(
-        1.2, description="Multiple of sampling noise that unstable folds clearly exceed"
-    )
-    top_overlap: float = Field(
-        0.75, description="Overlap of the top drivers between refits that counts as stable"
-    )
-    noise_multiple: float = Field(
-        1.5, description="Multiple of a shuffled column's importance that a driver needs"
-    )
+    overlap_share: float = Field(0.05, description="Share of a test table, seen in training, that is critical")
+    fold_excess: float = Field(1.2, description="Multiple of sampling noise that unstable folds clearly exceed")
+    top_overlap: float = Field(0.75, description="Overlap of the top drivers between refits that counts as stable")
+    noise_multiple: float = Field(1.5, description="Multiple of a shuffled column's importance that a driver needs")
+    calibration_error: float = Field(0.03, description="Calibration error that the whole interval must exceed")
+    calibration_intercept: float = Field(0.4, description="Log-odds by which the intercept's interval must miss 0")
+    subgroup_growth: float = Field(1.25, description="A weak subgroup's error, as a multiple of the others'")
+    shift: float = Field(0.1, description="Share of rows that must change bin for a column to count as shifted")
     plateau_share: float = Field(0.67, description="Share of the trials within which a search must go flat")
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditkit.arrays import Array
+from auditkit.arrays import Array, Rows
 from auditkit.data.dataset import Dataset, Holdout
 from auditkit.data.neighbours import near_twins
 from auditkit.data.splits import scorable
-from auditkit.data.table import Split
+from auditkit.data.table import Split, Table
 from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
 from auditkit.errors import InputError
@@ -33,6 +33,16 @@ class Overlap:
 
 
 @dataclass(frozen=True, eq=False)
+class Judged:
+    """One prediction for each row behind the headline."""
+
+    table: Table
+    rows: Rows
+    scored: Scored
+    inflation: float
+
+
+@dataclass(frozen=True, eq=False)
 class Evaluation:
     """The audited model and the constant guess, on the rows behind the headline."""
 
@@ -40,7 +50,17 @@ class Evaluation:
     constant: Score
     basis: Basis
     overlap: Overlap | None
+    table: Table
+    rows: Rows
+    """Of `table`, in the order of the score's parts."""
+    split: Split | None = None
     optimism: float = 0.0
+
+    @property
+    def judged(self) -> Judged:
+        rows, first = np.unique(self.rows, return_index=True)
+        design = self.score.design
+        return Judged(self.table, rows, Scored.join(self.score.parts).take(first), design.inflation / design.reuse)
 
     @property
     def holdout(self) -> Score | None:
@@ -66,37 +86,31 @@ def evaluate(
 
     def without_holdout(overlap: Overlap | None = None) -> Evaluation:
         if not dataset.study.scores:
+            rows, guess = np.concatenate([fold.test for fold in dataset.plan.folds]), selection.constant.score
             return Evaluation(
-                audited.score, selection.constant.score, "cross_validation", overlap, audited.optimism
+                audited.score, guess, "cross_validation", overlap, dataset.table, rows, None, audited.optimism
             )
         # Given scores were fitted on no fold of ours, so all the rows make one sample.
         rows = np.arange(len(dataset.table))
         jobs = [Job(recipe, dataset.table, (), Split(rows, rows)) for recipe in (audited.recipe, Constant())]
         scores, guess = map(single, engine.parts(jobs))
-        return Evaluation(scores, guess, "scores", overlap)
+        return Evaluation(scores, guess, "scores", overlap, dataset.table, rows)
 
     if holdout is None:
         return without_holdout()
     table, split = holdout.table, holdout.split
     if not scorable(table, (split,)):
-        raise InputError(
-            "The target has one value only in the test table. Give test rows with differing outcomes."
-        )
+        raise InputError("The target has one value only in the test table. Give test rows with differing outcomes.")
     jobs = [Job(fitted or audited.recipe, table, audited.columns, split), Job(Constant(), table, (), split)]
     try:
         predicted, guessed = engine.parts(jobs)
     except Exception as error:
         if selection.built_in:
             raise
-        raise InputError(
-            f"The model could not score the held-out rows: {type(error).__name__}: {error}"
-        ) from error
+        raise InputError(f"The model could not score the held-out rows: {type(error).__name__}: {error}") from error
 
     def usable(keep: Array) -> bool:
-        return (
-            bool(scorable(table, (Split(split.train, split.test[keep]),)))
-            and task.scarce(predicted.y[keep]) > 2
-        )
+        return bool(scorable(table, (Split(split.train, split.test[keep]),))) and task.scarce(predicted.y[keep]) > 2
 
     clean, overlap = ~(holdout.copied | holdout.shares_group), None
     if holdout.supplied:
@@ -109,12 +123,10 @@ def evaluate(
             near &= len(sides) == 2 and compare(sides[0], sides[1], paired=False).low > 0
         clean &= ~near
         if not clean.all():
-            copies, near_copies, shared = (
-                int(mask.sum()) for mask in (holdout.copied, near, holdout.shares_group)
-            )
+            copies, near_copies, shared = (int(mask.sum()) for mask in (holdout.copied, near, holdout.shares_group))
             overlap = Overlap(copies, near_copies, shared, len(clean), single(predicted))
             if not usable(clean):
                 return without_holdout(overlap)
     score = single(predicted.take(clean))
     basis: Basis = "test_table" if holdout.supplied else "holdout"
-    return Evaluation(score, single(guessed.take(clean)), basis, overlap)
+    return Evaluation(score, single(guessed.take(clean)), basis, overlap, table, split.test[clean], split)

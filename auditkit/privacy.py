@@ -17,9 +17,7 @@ def scrub(message: str, table: Table) -> str:
             for value in (value for value in values if value in line and value not in table.task.classes):
                 # Short values are also words and numbers of the message itself, unless it quotes them.
                 pattern = (
-                    rf"(?<!\w){re.escape(value)}(?!\w)"
-                    if len(value) > 4
-                    else rf"(?<=['\"]){re.escape(value)}(?=['\"])"
+                    rf"(?<!\w){re.escape(value)}(?!\w)" if len(value) > 4 else rf"(?<=['\"]){re.escape(value)}(?=['\"])"
                 )
                 line = re.sub(pattern, "…", line)
     return line[:LONGEST]

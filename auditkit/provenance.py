@@ -6,29 +6,44 @@ import hashlib
 import os
 import platform
 import shlex
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Literal
 
+from auditkit.code import file_of
 from auditkit.errors import InputError
 from auditkit.results.summary import Provenance
 from auditkit.study import Study
 
-LIBRARIES = ("auditkit", "numpy", "pandas", "scipy", "scikit-learn", "xgboost", "optuna", "shap")
-FLAGS = ("target", "positive", "task", "group", "time", "weight", "drop", "model", "scores", "metric", "goal")
-RUN_FLAGS = ("effort", "seed")
+LIBRARIES = ("auditkit", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn", "xgboost", "optuna", "shap")
+PLAIN_FLAGS = ("target", "positive", "task", "group", "time", "weight", "drop", "model", "scores", "metric", "goal")
+PATH_KEYS = ("path", "model", "derive", "generator", "splitter")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a study was given."""
+
+    kind: Literal["study", "flags", "demo", "python"]
+    folder: Path = Path()
+    """Where its paths start from."""
+    flags: tuple[str, ...] = ()
 
 
 @functools.cache
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: metadata.version(name) for name in LIBRARIES}}
+    found = {name: metadata.version(name) for name in LIBRARIES}
+    return {"python": platform.python_version(), **found, "platform": f"{platform.system()} {platform.machine()}"}
 
 
 @functools.cache
 def source_digest() -> str:
     """A hash of the code that a fit runs."""
     root = Path(__file__).parent
-    files = sorted(file for part in ("data", "models", "engine") for file in (root / part).glob("*.py"))
+    files = sorted(
+        file for part in ("data", "models", "engine", "stats", "study") for file in (root / part).glob("*.py")
+    )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -53,34 +68,59 @@ def _without_folders(settings: Any, key: str = "") -> Any:
     if key == "query":
         # Its literals are values of the table.
         return f"withheld, SHA-256 {hashlib.sha256(settings.encode()).hexdigest()[:12]}"
-    is_path = key in ("path", "model", "derive", "generator", "splitter") or Path(settings).is_absolute()
+    is_path = key in PATH_KEYS or (key in ("source", "data_origin") and Path(settings).is_absolute())
     return PureWindowsPath(settings).name if is_path else settings
 
 
-def _command(settings: dict[str, Any], origin: str) -> str:
-    if origin == "python":
+def stored_settings(study: Study) -> dict[str, Any]:
+    settings = study.model_dump(mode="json", exclude_defaults=True)
+    if arguments := settings.get("data", {}).get("arguments"):
+        settings["data"]["arguments"] = {
+            name: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+            for name, value in arguments.items()
+        }
+    return dict(_without_folders(settings))
+
+
+def _command(settings: dict[str, Any], origin: Origin) -> str:
+    if origin.kind == "python":
         return "auditkit.audit(estimator, X, y, ...)"
-    if origin == "demo":
-        words = ["demo"]
-    elif origin == "study":
-        words = ["run", "study.yml"]
-    else:
-        data = dict(settings["data"])
-        words = ["run", data.pop("path")]
-        given = [(name, settings[name]) for name in FLAGS if name in settings]
-        given += [("read", [f"{key}={value}" for key, value in data.items()])]
-        given += [("test", settings.get("test", {}).get("path", []))]
-        given += [("threshold", settings.get("threshold", {}).get("current", []))]
-        for name, values in given:
-            for value in values if isinstance(values, list) else [values]:
-                words += [f"--{name}", str(value)]
-    words += [word for name in RUN_FLAGS if name in settings for word in (f"--{name}", str(settings[name]))]
+    given = {key: value for key, value in settings.items() if origin.kind == "flags" or key in origin.flags}
+    data = dict(given.get("data", {}))
+    table = data.pop("path", [])
+    words = {"demo": ["demo"], "study": ["run", "study.yml"], "flags": ["run", table]}[origin.kind]
+    flags = {
+        "data": [] if origin.kind == "flags" else table,
+        **{name: given.get(name, []) for name in PLAIN_FLAGS},
+        "read": [f"{key}={value}" for key, values in data.items() if origin.kind == "flags" for value in _each(values)],
+        "test": given.get("test", {}).get("path", []),
+        "threshold": given.get("threshold", {}).get("current", []),
+        **{name: given.get(name, []) for name in ("effort", "seed")},
+    }
+    words += [word for name, values in flags.items() for value in _each(values) for word in (f"--{name}", str(value))]
     return shlex.join(["auditkit", *words])
 
 
-def provenance(study: Study, origin: str) -> Provenance:
-    """`origin` is how the study was given: study, flags, demo or python."""
-    settings = _without_folders(study.model_dump(mode="json", exclude_defaults=True))
+def _each(values: Any) -> list[Any]:
+    return values if isinstance(values, list) else [values]
+
+
+def code_references(study: Study) -> list[str]:
+    """Everything that the study names and that would be run or loaded as a model."""
+    tables = [study.data, study.test, *(stage.table for stage in study.rounds)]
+    named = [study.model, study.derive, study.split.splitter, *(table.generator for table in tables if table)]
+    return [reference for reference in named if reference]
+
+
+def provenance(study: Study, origin: Origin) -> Provenance:
+    settings = stored_settings(study)
+    files = [file for reference in code_references(study) if (file := file_of(reference, origin.folder))]
     return Provenance(
-        date=report_date(study), study=settings, command=_command(settings, origin), versions=versions()
+        date=report_date(study),
+        study=settings,
+        origin=origin.kind,
+        flags=tuple(sorted(origin.flags)),
+        command=_command(settings, origin),
+        code={file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files},
+        versions=versions(),
     )

@@ -1,11 +1,11 @@
 """Search a recipe's space with Optuna, dropping losing trials fold by fold."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import optuna
-from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from auditkit.arrays import Array
 from auditkit.cutoffs import EFFORTS
@@ -15,14 +15,14 @@ from auditkit.data.table import Split
 from auditkit.engine.core import Engine, design_of
 from auditkit.engine.job import Job
 from auditkit.models.recipe import Recipe
+from auditkit.models.samplers import distributions, open_study
 from auditkit.models.surrogate import headroom, to_cube
 from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Score, optimism_of_best
-from auditkit.study import Range
+from auditkit.study.blocks import Method, Range
 
 BATCH = 4
 """Trials drawn before any of them is scored. It is fixed, so that the cores do not shape the search."""
-RANDOM_SHARE = 0.4
 MERCY = 0.15
 """How far behind a trial may fall and go on, in standard errors of the folds run so far."""
 
@@ -56,25 +56,20 @@ class Trial:
 class Search:
     default: Candidate
     tuned: Candidate
+    method: Method
     start: float
     """The default's score on the search's own folds."""
     trials: tuple[Trial, ...]
     failed: int
     headroom: float
+    exhausted: bool
+    """Whether the space is a list of choices, all of which were tried."""
     folds: int
     rows: int
 
 
 class SearchFailed(RuntimeError):
     """No trial could be fitted."""
-
-
-def distribution(span: Range) -> BaseDistribution:
-    if span.low is None or span.high is None:
-        return CategoricalDistribution(span.choices)
-    if span.integer:
-        return IntDistribution(int(span.low), int(span.high), log=span.log)
-    return FloatDistribution(span.low, span.high, log=span.log)
 
 
 def _short(params: dict[str, Any], space: dict[str, Range]) -> dict[str, Any]:
@@ -117,9 +112,10 @@ class _Race:
                 break
         return Score(metric, tuple(parts), self.design)
 
-    def trial(self, params: dict[str, Any], sampler: str, leader: Score) -> Trial | Exception:
+    def trial(self, entry: tuple[dict[str, Any], str], leader: Score, racing: bool) -> Trial | Exception:
+        params, sampler = entry
         try:
-            score = self.run(self.default.recipe.trial(params), leader)
+            score = self.run(self.default.recipe.trial(params), leader if racing else None)
             if not np.isfinite(score.value):
                 raise ValueError("the score is not a number")
         except Exception as error:  # Some settings are expected to fail; the search reports if all do.
@@ -133,30 +129,18 @@ class _Race:
         return Trial(params, sampler, score, value, np.concatenate(terms))
 
 
-def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int) -> Search:
-    recipe, seed = default.recipe, dataset.study.seed
-    race = _Race(dataset, engine, default)
-    space = {name: distribution(span) for name, span in recipe.space.items()}
-    blind = max(len(recipe.starts) + 1, round(budget * RANDOM_SHARE))
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(
-        direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=blind)
-    )
-    for params in recipe.starts:
-        study.enqueue_trial(params)
+def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, method: Method) -> Search:
+    recipe, race = default.recipe, _Race(dataset, engine, default)
+    study, drawn = open_study(method, recipe.space, recipe.starts, budget, dataset.study.seed)
+    space, batch = distributions(recipe.space), 1 if method == "gp" else BATCH
+    # Only TPE has trials to spare. The other methods, and a side-by-side of methods, score each trial in full.
+    racing = method == "tpe" and not dataset.study.tuning.compare
 
     leader, trials, errors = race.start, list[Trial](), list[Exception]()
-    for first in range(0, budget, BATCH):
-        asked = [study.ask(space) for _ in range(min(BATCH, budget - first))]
-        guided = "tpe" if len(trials) >= blind else "random"
-        outcomes = engine.each(
-            lambda ask, leader=leader, guided=guided: race.trial(  # type: ignore[misc]
-                _short(ask.params, recipe.space),
-                "start" if ask.number < len(recipe.starts) else guided,
-                leader,
-            ),
-            asked,
-        )
+    for first in range(0, len(drawn), batch):
+        asked = [study.ask(space) for _ in drawn[first : first + batch]]
+        entries = [(_short(ask.params, recipe.space), drawn[ask.number]) for ask in asked]
+        outcomes = engine.each(partial(race.trial, leader=leader, racing=racing), entries)
         for ask, outcome in zip(asked, outcomes, strict=True):
             if isinstance(outcome, Exception):
                 study.tell(ask, state=optuna.trial.TrialState.FAIL)
@@ -175,13 +159,17 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int) ->
     score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
     values = np.array([trial.value for trial in trials])
     optimism = optimism_of_best(values.tolist(), [trial.terms for trial in trials])
+    tried = {repr(trial.params) for trial in trials}
+    exhausted = bool(len(tried) >= np.prod([len(span.choices) or np.inf for span in recipe.space.values()]))
     return Search(
         default=default,
+        method=method,
         tuned=Candidate(winner, default.columns, score, True, optimism),
         start=race.start.value,
         trials=tuple(trials),
         failed=len(errors),
-        headroom=headroom(to_cube(recipe.space, [trial.params for trial in trials]), values),
+        headroom=0.0 if exhausted else headroom(to_cube(recipe.space, [trial.params for trial in trials]), values),
+        exhausted=exhausted,
         folds=len(race.folds),
         rows=max(len(fold.train) for fold in race.folds),
     )

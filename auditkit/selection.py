@@ -15,24 +15,30 @@ from auditkit.errors import InputError, suggest
 from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Constant, ladder
 from auditkit.models.recipe import Recipe
+from auditkit.models.staged import staged
 from auditkit.search import Candidate, Search, search
 from auditkit.stats.intervals import Z
 from auditkit.stats.scores import Score, compare, optimism_of_best
+from auditkit.study.candidates import Entrant
 
 ROUNDING = 1e-6
 TWIN_ERROR = 0.7
 """The error of a difference between two unlike models, as a share of one score's error, at the least."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Selection:
     constant: Candidate
-    ladder: tuple[Candidate, ...]
+    ladder: tuple[Candidate, ...] = ()
     """The built-in models with their defaults, simplest first."""
-    searches: tuple[Search, ...]
-    first_round: tuple[Search, ...]
+    own: tuple[Candidate, ...] = ()
+    """The user's model, or the study's candidates, untuned."""
+    searches: tuple[Search, ...] = ()
+    first_round: tuple[Search, ...] = ()
     """The same searches on the first of several feature rounds."""
-    search_error: Exception | None
+    rivals: tuple[Search, ...] = ()
+    """The first search again by other methods. They are compared, and never chosen."""
+    search_error: Exception | None = None
     audited: Candidate
     built_in: bool
     floor: float
@@ -42,7 +48,7 @@ class Selection:
     def own_search(self) -> Search | None:
         """The search over the audited model's family."""
         return next(
-            (found for found in self.searches if found.default.recipe.name == self.audited.recipe.name), None
+            (found for found in self.searches if self.audited.score in (found.default.score, found.tuned.score)), None
         )
 
     @property
@@ -73,14 +79,12 @@ def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
 
     def allowed(candidate: Candidate) -> float:
         # An erratic candidate must not be excused by its own noise.
-        return min(compare(candidate.score, best.score).margin, best.score.margin) / Z + ROUNDING * abs(
-            best.value
-        )
+        return min(compare(candidate.score, best.score).margin, best.score.margin) / Z + ROUNDING * abs(best.value)
 
     return next(candidate for candidate in candidates if best.value - candidate.value <= allowed(candidate))
 
 
-def _first_that_fits(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Candidate:
+def _first_that_fits(dataset: Dataset, engine: Engine, ways: Sequence[Recipe], who: str) -> Candidate:
     errors = []
     for recipe in ways:
         try:
@@ -90,8 +94,8 @@ def _first_that_fits(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -
         except Exception as error:
             errors.append(error)
     # The last way gave the most help, so its error is the one that help could not cure.
-    error = errors[0] if str(errors[-1]) == str(errors[0]) or len(errors) < 3 else errors[-2]
-    raise InputError(f"The model could not be fitted and scored: {type(error).__name__}: {error}") from error
+    cause = errors[-1]
+    raise InputError(f"{who} could not be fitted and scored: {type(cause).__name__}: {cause}") from cause
 
 
 def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
@@ -100,9 +104,7 @@ def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
     if not space or not isinstance(recipe, Boosting):
         return recipe
     for name in space.keys() - recipe.tunable:
-        raise InputError(
-            f"XGBoost cannot tune {name!r}, named by tuning.space. {suggest(name, recipe.tunable)}"
-        )
+        raise InputError(f"XGBoost cannot tune {name!r}, named by tuning.space. {suggest(name, recipe.tunable)}")
     return replace(recipe, space=space, starts=())
 
 
@@ -112,47 +114,62 @@ def _floor(audited: Score, others: Sequence[Score]) -> float:
     return typical * (Z + float(ndtri(CUTOFFS.power))) / Z
 
 
+def _enter(dataset: Dataset, engine: Engine, entrant: Entrant) -> Candidate:
+    recipe = staged(entrant, dataset.study, dataset.table.task)
+    return _first_that_fits(dataset, engine, [recipe], f"The candidate {entrant.name!r}")
+
+
+def _chosen(field: list[Candidate]) -> Candidate:
+    """The simplest of the best, with its score no higher than the best's is once the choosing is allowed for."""
+    audited, values = simplest_best(field), [entry.value for entry in field]
+    root = np.sqrt(audited.score.design.inflation)
+    fair_best = max(values) - optimism_of_best(values, [entry.score.terms / root for entry in field])
+    return replace(audited, optimism=audited.score.value - min(audited.value, fair_best))
+
+
 def select(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Selection:
-    """`ways` are the user's model, in the forms in which it may take the table; none for a built-in model."""
+    """`ways` are the user's model, in the forms in which it may take the table; none if they gave no model."""
     study, effort = dataset.study, EFFORTS[dataset.study.effort]
-    own = _first_that_fits(dataset, engine, ways) if ways else None
-    constant = try_out(dataset, engine, Constant(), ())
+    own = [_first_that_fits(dataset, engine, ways, "The model")] if ways else []
+    own += engine.each(lambda entrant: _enter(dataset, engine, entrant), study.candidates)
     recipes = ladder(dataset.table.task, len(dataset.table), study.seed) if dataset.plain() else ()
-    if own is None:
-        recipes = tuple(_with_study_space(recipe, dataset) for recipe in recipes)
+    recipes = recipes if own else tuple(_with_study_space(recipe, dataset) for recipe in recipes)
     rungs = engine.each(lambda recipe: try_out(dataset, engine, recipe, dataset.plain()), recipes)
 
-    if own is None:
-        winner = simplest_best(rungs)
-        defaults = [rungs[-1]] if winner is rungs[-1] else [rungs[-1], winner]
+    budget, method = study.tuning.trials or effort.trials, study.tuning.method
+    if own:
+        tasks = [(entry, budget, method) for entry in own if entry.recipe.space]
     else:
-        defaults = [own] if own.recipe.space else []
-    budgets = [study.tuning.trials or effort.trials, effort.side_trials][: len(defaults)]
-    tasks = list(zip(defaults, budgets, strict=True))
+        winner = simplest_best(rungs)
+        tasks = [(rungs[-1], budget, method), (winner, effort.side_trials, method)][: 1 + (winner is not rungs[-1])]
+    count, rivals = (
+        len(tasks),
+        [(*task[:2], other) for task in tasks[:1] for other in study.tuning.compare if other != method],
+    )
     if len(dataset.rounds) > 1:
-        tasks += [
-            (try_out(dataset, engine, first.recipe, dataset.rounds[0][1]), budget) for first, budget in tasks
-        ]
+        tasks += [(try_out(dataset, engine, task[0].recipe, dataset.rounds[0][1]), *task[1:]) for task in tasks]
     try:
-        found, error = engine.each(lambda task: search(dataset, engine, *task), tasks), None
+        found, error = engine.each(lambda task: search(dataset, engine, *task), tasks + rivals), None
     except Exception as failure:  # The other checks can still report; tuning_plateau raises this again.
         found, error = [], failure
-    searches, first_round = tuple(found[: len(defaults)]), tuple(found[len(defaults) :])
 
-    audited = own
-    if audited is None:
+    tuned = {done.default: [done.tuned] for done in found[:count]}
+    if ways:
+        audited = own[0]
+    elif own:
+        audited = _chosen([entry for default in own for entry in (default, *tuned.get(default, ()))])
+    else:
         # Simplest first: the linear model, tuned or not; then trees with their defaults; then tuned trees.
-        linear = [done.tuned for done in searches if done.default is rungs[0]]
-        field = [
-            rungs[0],
-            *linear,
-            *rungs[1:],
-            *(done.tuned for done in searches if done.tuned not in linear),
-        ]
-        audited = simplest_best(field)
-        root = np.sqrt(audited.score.design.inflation)
-        values = [entry.value for entry in field]
-        fair_best = max(values) - optimism_of_best(values, [entry.score.terms / root for entry in field])
-        audited = replace(audited, optimism=audited.score.value - min(audited.value, fair_best))
-    floor = _floor(audited.score, [rung.score for rung in rungs])
-    return Selection(constant, tuple(rungs), searches, first_round, error, audited, own is None, floor)
+        audited = _chosen([rungs[0], *tuned.pop(rungs[0], ()), *rungs[1:], *(entry for [entry] in tuned.values())])
+    return Selection(
+        constant=try_out(dataset, engine, Constant(), ()),
+        ladder=tuple(rungs),
+        own=tuple(own),
+        searches=tuple(found[:count]),
+        first_round=tuple(found[count : len(tasks)]),
+        rivals=tuple(found[len(tasks) :]),
+        search_error=error,
+        audited=audited,
+        built_in=not own,
+        floor=_floor(audited.score, [rung.score for rung in rungs]),
+    )

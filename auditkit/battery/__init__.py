@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from auditkit.battery import (
     baseline,
+    calibration,
     feature_rounds,
     leakage,
     noise_floor,
     pr_threshold,
     shap_stability,
+    shift,
+    subgroups,
     tuning_plateau,
 )
 from auditkit.battery.context import Context, Outcome
@@ -21,4 +24,7 @@ CHECKS: dict[str, Callable[[Context], Outcome]] = {
     "tuning_plateau": tuning_plateau.run,
     "shap_stability": shap_stability.run,
     "pr_threshold": pr_threshold.run,
+    "calibration": calibration.run,
+    "subgroups": subgroups.run,
+    "shift": shift.run,
 }

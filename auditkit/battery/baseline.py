@@ -17,12 +17,13 @@ CURVE_FEWEST_ROWS = 40
 TRAINING_ROWS = 5000
 
 
-def _rung(candidate: Candidate, audited: Candidate) -> Rung:
+def _rung(candidate: Candidate, audited: Candidate, own: bool) -> Rung:
     is_audited = candidate.score is audited.score
     gain = compare(candidate.score, audited.score, candidate.optimism - audited.optimism)
     return Rung(
         name=candidate.recipe.name,
         tuned=candidate.tuned,
+        own=own,
         audited=is_audited,
         score=candidate.score.estimate(audited.optimism if is_audited else candidate.optimism),
         against_audited=None if is_audited else gain,
@@ -32,9 +33,7 @@ def _rung(candidate: Candidate, audited: Candidate) -> Rung:
 def _other_metrics(context: Context) -> tuple[OtherMetric, ...]:
     evaluation, dataset = context.evaluation, context.dataset
     task, headline = dataset.table.task, evaluation.headline
-    rows = [
-        OtherMetric(metric=headline.metric, label=headline.label, score=headline, constant=headline.constant)
-    ]
+    rows = [OtherMetric(metric=headline.metric, label=headline.label, score=headline, constant=headline.constant)]
     for metric in (named_metric(name, task) for name in task.other_metrics if name != headline.metric):
         if not (metric.needs_rows and dataset.plan.pooled):
             score, constant = (
@@ -58,9 +57,7 @@ def _learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Differenc
 
     fewest = min(min(len(fold.train), 4 * table.task.scarce(table.y[fold.train])) for fold in folds)
     shares = [share for share in CURVE_SHARES if fewest * share >= CURVE_FEWEST_ROWS]
-    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [
-        context.dataset.plan.quick
-    ]
+    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [context.dataset.plan.quick]
     scores = context.engine.each(context.audited_over, plans)
     points = tuple(
         CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=score.estimate())
@@ -81,9 +78,7 @@ def _findings(context: Context, evidence: Baseline) -> list[Finding]:
         scarce = context.evaluation.score.design.scarce
         findings.append(Finding(code="baseline.too_few", severity="warning", facts={"rows": scarce}))
     elif evidence.skill.verdict != "better":
-        findings.append(
-            Finding(code="baseline.no_skill", severity="critical", estimates={"gain": evidence.skill})
-        )
+        findings.append(Finding(code="baseline.no_skill", severity="critical", estimates={"gain": evidence.skill}))
     if not selection.built_in:
         gains = [
             (rung.name, rung.against_audited)
@@ -101,6 +96,8 @@ def _findings(context: Context, evidence: Baseline) -> list[Finding]:
                     facts={"model": name},
                 )
             )
+    if (plausible := context.dataset.study.plausible) and context.evaluation.headline.value > plausible[1]:
+        findings.append(Finding(code="baseline.implausible", severity="warning"))
     if evidence.holdout_gap is not None and evidence.holdout_gap.verdict == "worse":
         findings.append(
             Finding(code="baseline.holdout_gap", severity="warning", estimates={"gap": evidence.holdout_gap})
@@ -111,20 +108,21 @@ def _findings(context: Context, evidence: Baseline) -> list[Finding]:
 def run(context: Context) -> Outcome:
     selection, evaluation = context.selection, context.evaluation
     audited = selection.audited
-    field = [selection.constant, *selection.ladder, *([] if selection.built_in else [audited])]
+    field = [selection.constant, *selection.ladder, *selection.own]
     field += [found.tuned for found in selection.searches]
     curve, more_rows = _learning_curve(context) if context.refittable else ((), None)
     holdout = evaluation.holdout
     evidence = Baseline(
         skill=compare(evaluation.score, evaluation.constant, evaluation.optimism),
-        ladder=tuple(_rung(candidate, audited) for candidate in field),
+        ladder=tuple(
+            _rung(entry, audited, not selection.built_in and place > len(selection.ladder))
+            for place, entry in enumerate(field)
+        ),
         metrics=_other_metrics(context),
         training=_training_score(context) if context.refittable else None,
         cross_validated=audited.score.estimate(audited.optimism),
         optimism=audited.optimism,
-        holdout_gap=None
-        if holdout is None
-        else compare(holdout, audited.score, -audited.optimism, paired=False),
+        holdout_gap=None if holdout is None else compare(holdout, audited.score, -audited.optimism, paired=False),
         curve=curve,
         more_rows=more_rows,
     )

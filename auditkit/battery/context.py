@@ -33,6 +33,12 @@ class Context:
     def refittable(self) -> bool:
         return not self.dataset.study.scores
 
+    @property
+    def out_of_fold(self) -> Score:
+        """The audited model on folds that are large enough to score one by one."""
+        plan = self.dataset.plan
+        return self.audited_over(plan.quick) if plan.pooled else self.selection.audited.score
+
     def audited_on(self, columns: tuple[str, ...]) -> Score:
         """The audited recipe on other columns, over the same folds."""
         return try_out(self.dataset, self.engine, self.selection.audited.recipe, columns).score
@@ -50,9 +56,7 @@ class Context:
 
     def audited_over(self, plan: Plan) -> Score:
         audited = self.selection.audited
-        return self.engine.score(
-            audited.recipe, self.dataset.table, audited.columns, plan, self.dataset.metric
-        )
+        return self.engine.score(audited.recipe, self.dataset.table, audited.columns, plan, self.dataset.metric)
 
     def against_goal(self, score: Estimate) -> GoalStatus | None:
         goal = self.dataset.study.goal

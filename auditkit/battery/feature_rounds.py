@@ -58,8 +58,7 @@ def _fewest_columns(context: Context) -> FeatureRounds:
     dataset, engine, audited = context.dataset, context.engine, context.selection.audited
     table, folds, names = dataset.table, dataset.plan.working, dataset.plain()
     usages = [
-        fit.usage
-        for fit in engine.fits(Job(probe(table.task, context.seed), table, names, fold) for fold in folds)
+        fit.usage for fit in engine.fits(Job(probe(table.task, context.seed), table, names, fold) for fold in folds)
     ]
     orders = [np.argsort(-usage, kind="stable") for usage in usages]
     sizes = sorted(
@@ -74,9 +73,7 @@ def _fewest_columns(context: Context) -> FeatureRounds:
     whole = context.audited_over(dataset.plan.quick)
     subsets = [
         Subset(columns=size, score=score.estimate(audited.optimism), against_all=compare(score, whole))
-        for size, score in zip(
-            [*sizes, len(audited.columns)], [*engine.each(on_top, sizes), whole], strict=True
-        )
+        for size, score in zip([*sizes, len(audited.columns)], [*engine.each(on_top, sizes), whole], strict=True)
     ]
     # A subset is enough only if every larger one is too, and if what it may lose is within the floor.
     enough = None
@@ -88,9 +85,7 @@ def _fewest_columns(context: Context) -> FeatureRounds:
             break
         enough = subset
     overall = np.argsort(-np.sum(usages, axis=0), kind="stable")[: enough.columns if enough else 0]
-    return FeatureRounds(
-        subsets=tuple(subsets), enough=enough, leading=tuple(names[place] for place in overall)
-    )
+    return FeatureRounds(subsets=tuple(subsets), enough=enough, leading=tuple(names[place] for place in overall))
 
 
 def run(context: Context) -> Outcome:
@@ -101,9 +96,7 @@ def run(context: Context) -> Outcome:
     if not context.refittable:
         return skipped(NO_MODEL)[0], findings
     if not context.dataset.plain():
-        return skipped("The model takes no column of numbers or categories that could be ranked.")[
-            0
-        ], findings
+        return skipped("The model takes no column of numbers or categories that could be ranked.")[0], findings
     evidence = _declared(context) if len(context.dataset.rounds) > 1 else _fewest_columns(context)
     findings += [
         Finding(

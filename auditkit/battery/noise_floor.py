@@ -1,14 +1,19 @@
 """How large must a difference be to mean anything here?"""
 
+from itertools import cycle, islice
+
 import numpy as np
 
+from auditkit.arrays import Rows
 from auditkit.battery.context import Context, Outcome, skipped
 from auditkit.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
-from auditkit.results.evidence import NoiseFloor
+from auditkit.data.splits import scorable
+from auditkit.data.table import Split
+from auditkit.results.evidence import Bootstrap, NoiseFloor
 from auditkit.results.records import Estimate, Finding
 from auditkit.stats.auc import hanley_mcneil
-from auditkit.stats.intervals import interval, margin, spread_limits, standard_error
+from auditkit.stats.intervals import TAIL, interval, margin, spread_limits, standard_error
 from auditkit.stats.metrics import AUC
 
 SEED_FOLDS = 2
@@ -25,18 +30,31 @@ def _seed_scores(context: Context) -> list[float]:
         *(audited.recipe.reseeded(context.seed + k) for k in range(1, context.effort.seeds)),
     ]
     return context.engine.each(
-        lambda recipe: (
-            context.engine.score(recipe, dataset.table, audited.columns, plan, dataset.metric).value
-        ),
+        lambda recipe: context.engine.score(recipe, dataset.table, audited.columns, plan, dataset.metric).value,
         recipes,
     )
 
 
+def _bootstrap(context: Context, refits: int) -> Bootstrap:
+    """Refit on units drawn with replacement, and score the rest; forward in time, score each fold's later rows."""
+    table, working, rng = context.dataset.table, context.dataset.plan.working, np.random.default_rng(context.seed)
+
+    def drawn(rows: Rows) -> Rows:
+        _, unit = np.unique(table.units[rows], return_inverse=True)
+        return np.repeat(rows, rng.multinomial(unit.max() + 1, np.full(unit.max() + 1, 1 / (unit.max() + 1)))[unit])
+
+    splits, everything = [], np.arange(len(table))
+    for fold in islice(cycle(working), refits):
+        train = drawn(everything if table.times is None else fold.train)
+        splits.append(Split(train, np.setdiff1d(everything, train) if table.times is None else fold.test))
+    scores = np.sort(context.audited_over(Plan(scorable(table, tuple(splits)), ())).folds)
+    low, middle, high = np.quantile(scores, [TAIL, 0.5, 1 - TAIL])
+    return Bootstrap(scores=tuple(scores), middle=Estimate(value=middle, low=low, high=high))
+
+
 def run(context: Context) -> Outcome:
     dataset, metric = context.dataset, context.dataset.metric
-    score = (
-        context.audited_over(dataset.plan.quick) if dataset.plan.pooled else context.selection.audited.score
-    )
+    score = context.out_of_fold
     if len(score.folds) < 2:
         return skipped("The splitter gives one fold, so there is no spread to measure.")
     spread = float(np.std(score.folds, ddof=1))
@@ -54,9 +72,7 @@ def run(context: Context) -> Outcome:
     evidence = NoiseFloor(
         verdict="too_few" if not enough else "unstable" if unstable else "quiet",
         folds=tuple(
-            interval(
-                float(value), margin(terms), dataset.table.task.scarce(part.y), metric.best, metric.worst
-            )
+            interval(float(value), margin(terms), dataset.table.task.scarce(part.y), metric.best, metric.worst)
             for value, terms, part in zip(score.folds, score.fold_terms, score.parts, strict=True)
         ),
         spread=Estimate(value=spread, low=low, high=high, enough=enough),
@@ -64,6 +80,9 @@ def run(context: Context) -> Outcome:
         hanley_mcneil=by_counts,
         seeds=tuple(seeds),
         seed_spread=float(np.std(seeds, ddof=1)) if seeds else None,
+        bootstrap=_bootstrap(context, dataset.study.bootstrap)
+        if dataset.study.bootstrap and context.refittable
+        else None,
         smallest_difference=context.selection.floor,
     )
     return evidence, [Finding(code="noise.unstable", severity="warning")] * (evidence.verdict == "unstable")

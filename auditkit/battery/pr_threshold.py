@@ -10,38 +10,12 @@ from auditkit.results.evidence import Curves, OperatingPoint, PrThreshold
 from auditkit.results.records import Estimate, Finding
 from auditkit.stats.intervals import Z, difference, margin, ratio, ratio_terms
 from auditkit.stats.metrics import Scored
-from auditkit.stats.thresholds import Sweep, sweep
-from auditkit.study import Threshold
+from auditkit.stats.thresholds import SEARCH_POINTS, choose, objective, sweep
+from auditkit.study.blocks import Threshold
 
-SEARCH_POINTS = 1000
 CURVE_POINTS = 80
-FEWEST_FLAGGED = 10
 Rule = Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
 CONSTRAINTS: tuple[Rule, ...] = ("costs", "top_share", "min_precision", "min_recall")
-
-
-def _objective(counts: Sweep, wish: Threshold) -> Array:
-    """Higher is better."""
-    return (
-        counts.f1
-        if wish.costs is None
-        else -counts.cost(wish.costs.false_positive, wish.costs.false_negative)
-    )
-
-
-def choose(rows: Scored, wish: Threshold) -> tuple[float, bool]:
-    """The threshold that the rule picks on these rows, and whether the rule could be met at all."""
-    counts = sweep(rows, SEARCH_POINTS)
-    place, reachable = int(np.argmax(_objective(counts, wish))), True
-    if wish.top_share is not None:
-        place = int(np.argmax(counts.flagged <= wish.top_share))
-    elif wish.min_recall is not None:
-        place = int(np.flatnonzero(counts.recall >= wish.min_recall)[-1])
-    elif wish.min_precision is not None:
-        precision = np.where(counts.hits + counts.false_alarms >= FEWEST_FLAGGED, counts.precision, 0)
-        reachable = bool(precision.max() >= wish.min_precision)
-        place = int(np.argmax(precision >= wish.min_precision if reachable else precision))
-    return float(counts.thresholds[place]), reachable
 
 
 class _Judge:
@@ -73,9 +47,7 @@ class _Judge:
         )
         gain = (own - best) * (1 if self.costs is None else -1)
         half = margin((own_terms - best_terms) * np.sqrt(self.inflation))
-        tp, fp, fn, tn = (
-            int(np.sum(said & truth)) for said in (flags, ~flags) for truth in (positive, ~positive)
-        )
+        tp, fp, fn, tn = (int(np.sum(said & truth)) for said in (flags, ~flags) for truth in (positive, ~positive))
         return OperatingPoint(
             name=name,
             threshold=threshold,
@@ -103,18 +75,14 @@ def _curves(rows: Scored, wish: Threshold) -> Curves:
         precision=short(counts.precision),
         recall=short(counts.recall),
         false_positive_rate=short(counts.false_alarms / counts.negatives),
-        objective=short(np.abs(_objective(counts, wish))),
+        objective=short(np.abs(objective(counts, wish))),
     )
 
 
 def _findings(evidence: PrThreshold, wish: Threshold) -> list[Finding]:
     findings, chosen = [], evidence.points[0]
-    least, reached = (
-        (wish.min_precision, chosen.precision) if wish.min_precision else (wish.min_recall, chosen.recall)
-    )
-    if least is not None and (
-        not evidence.reachable or reached is None or reached.against(least) == "missed"
-    ):
+    least, reached = (wish.min_precision, chosen.precision) if wish.min_precision else (wish.min_recall, chosen.recall)
+    if least is not None and (not evidence.reachable or reached is None or reached.against(least) == "missed"):
         findings.append(Finding(code="threshold.unmet", severity="warning", facts={"least": least}))
     for point in evidence.points:
         loss = point.against_chosen
@@ -129,9 +97,7 @@ def run(context: Context) -> Outcome:
     dataset, wish = context.dataset, context.dataset.study.threshold
     if dataset.table.task.name != "binary":
         return skipped(f"A threshold applies to two classes, and this task is {dataset.table.task.name}.")
-    folds = (
-        context.audited_over(dataset.plan.quick) if dataset.plan.pooled else context.selection.audited.score
-    )
+    folds = context.out_of_fold
     seen, holdout = Scored.join(folds.parts), context.evaluation.holdout
     threshold, reachable = choose(seen, wish)
     if holdout is not None:
@@ -146,9 +112,7 @@ def run(context: Context) -> Outcome:
         )
         for out in (pile == k for k in np.unique(pile)):
             others = seen.take(~out)
-            chosen[out] = seen.score[out] >= np.float64(
-                choose(others, wish)[0] if np.ptp(others.y) else threshold
-            )
+            chosen[out] = seen.score[out] >= np.float64(choose(others, wish)[0] if np.ptp(others.y) else threshold)
         judge = _Judge(seen, folds.design.inflation, wish)
 
     points = [judge.point("chosen", threshold, chosen, chosen)]
@@ -157,16 +121,14 @@ def run(context: Context) -> Outcome:
         ("current", wish.current),
     ]
     points += [
-        judge.point(name, at, judge.rows.score >= np.float64(at), chosen)
-        for name, at in others_at
-        if at is not None
+        judge.point(name, at, judge.rows.score >= np.float64(at), chosen) for name, at in others_at if at is not None
     ]
     rule = next((name for name in CONSTRAINTS if getattr(wish, name) is not None), "f1")
     as_good = None
     if rule in ("f1", "costs"):
         counts, training = sweep(seen, SEARCH_POINTS), _Judge(seen, 1.0, wish)
         error = margin(ratio_terms(*training.objective(seen.score >= threshold), seen.units)[1]) / Z
-        near = counts.thresholds[_objective(counts, wish) >= _objective(counts, wish).max() - error]
+        near = counts.thresholds[objective(counts, wish) >= objective(counts, wish).max() - error]
         as_good = float(near.min()), float(near.max())
     evidence = PrThreshold(
         rule=rule,

@@ -12,10 +12,12 @@ from auditkit.arrays import Array, Rows
 from auditkit.battery.context import NO_MODEL, Context, Outcome, skipped
 from auditkit.cutoffs import CUTOFFS
 from auditkit.data.splits import halves, thin, with_every_level
-from auditkit.data.table import Column, Split
+from auditkit.data.table import Column, Split, Table
+from auditkit.data.target import spell
 from auditkit.engine.job import Job
-from auditkit.results.evidence import Driver, ShapStability, Swarm
+from auditkit.results.evidence import CrossCheck, Driver, ShapStability, Swarm
 from auditkit.results.records import Finding
+from auditkit.stats.intervals import difference, margin, ratio_terms
 from auditkit.stats.ranks import correlations, families, rank_correlations, ranks_of, spearman, top_overlap
 
 TOP = 5
@@ -65,9 +67,7 @@ def _refit(context: Context) -> Refits:
     # Models find more in noise that has many values, so the column given up to shuffling is one of those.
     distinct = np.array([len(table.columns[name].levels) for name in names])
     spare = int(
-        np.argmin(
-            np.where(distinct >= np.quantile(distinct, 0.75), _importance(fits[0].contributions), np.inf)
-        )
+        np.argmin(np.where(distinct >= np.quantile(distinct, 0.75), _importance(fits[0].contributions), np.inf))
     )
     noise_jobs = []
     for seed, split in enumerate(splits[1 : 1 + effort.refit_pairs]):
@@ -85,22 +85,35 @@ def _refit(context: Context) -> Refits:
 
 
 def _direction(column: Column, rows: Rows, refits: list[Array]) -> Literal["up", "down", "mixed", "category"]:
-    if column.categorical:
+    two_common_levels = len(column.levels) == 2 and np.bincount(column.codes + 1)[1:].min() >= CUTOFFS.judge_rows
+    if column.categorical and not two_common_levels:
         return "category"
     filled = ~np.isnan(column.numbers[rows])
-    trends = np.array(
-        [spearman(column.numbers[rows][filled], values[filled]) for values in refits if filled.sum() > 2]
-    )
+    trends = np.array([spearman(column.numbers[rows][filled], values[filled]) for values in refits if filled.sum() > 2])
     if not len(trends) or abs(trends.mean()) < TREND or (trends.min() < 0 < trends.max()):
         return "mixed"
     return "up" if trends.mean() > 0 else "down"
+
+
+def _cross_check(table: Table, column: Column, direction: str) -> CrossCheck | None:
+    """Does the plain difference of two proportions point the way that the model does?"""
+    sides = [column.codes == code for code in (1, 0)]
+    if table.task.name != "binary" or len(column.levels) != 2 or min(map(np.sum, sides)) < CUTOFFS.judge_rows:
+        return None
+    (high, high_terms), (low, low_terms) = (
+        ratio_terms(table.weights * table.y * side, table.weights * side, table.units) for side in sides
+    )
+    gap = difference(high - low, margin(high_terms - low_terms), table.task.scarce(table.y))
+    counted = {"better": "up", "worse": "down"}.get(gap.verdict)
+    agrees = counted == direction if counted and direction != "mixed" else None
+    return CrossCheck(level=spell(column.levels[1]), difference=gap, agrees=agrees)
 
 
 def _swarm(column: Column, rows: Rows, values: Array, edges: Array) -> Swarm:
     numbers = column.numbers[rows]
     shade = np.full(len(rows), 3)
     filled = ~np.isnan(numbers)
-    if not column.categorical and filled.any():
+    if (not column.categorical or len(column.levels) == 2) and filled.any():
         # Thirds by rank among the distinct values and the rows alike, so that a flag still has two ends.
         levels, level, counts = np.unique(numbers[filled], return_inverse=True, return_counts=True)
         middle = np.cumsum(counts) - counts / 2
@@ -121,9 +134,7 @@ def run(context: Context) -> Outcome:
 
     numeric = np.array([not table.columns[name].categorical for name in names])
     sample = thin(table, np.arange(len(table)), 2000, context.seed)
-    related = (np.abs(rank_correlations(table.matrix(names, sample))) >= CUTOFFS.family) & np.outer(
-        numeric, numeric
-    )
+    related = (np.abs(rank_correlations(table.matrix(names, sample))) >= CUTOFFS.family) & np.outer(numeric, numeric)
     kin = families(related, order)
 
     def by_family(values: Array) -> Array:
@@ -147,9 +158,7 @@ def run(context: Context) -> Outcome:
     # The longest head of the ranking that is all above the noise and keeps its members.
     head = int(np.argmin(np.append(real[ranked][:LISTED], False)))
     # Random heads of k overlap by k / columns, so a head that is nearly everything proves nothing.
-    holding = [
-        k for k in range(1, head + 1) if overlap(k) >= CUTOFFS.top_overlap and (k == 1 or k <= 0.7 * len(kin))
-    ]
+    holding = [k for k in range(1, head + 1) if overlap(k) >= CUTOFFS.top_overlap and (k == 1 or k <= 0.7 * len(kin))]
     held = max((k for k in holding if k <= TOP), default=min(holding, default=0))
     top_k = held or min(head or TOP, TOP, max(len(kin) // 2, 1))
     verdict: Literal["stable", "unstable", "no_signal", "too_few"] = "stable" if held else "unstable"
@@ -170,14 +179,15 @@ def run(context: Context) -> Outcome:
             high=float(importances[:, k].max()),
             best_rank=int(ranks[:, k].min()),
             worst_rank=int(ranks[:, k].max()),
-            direction=_direction(
-                table.columns[names[k]], refits.rows, [values[:, k, output] for values in each]
+            direction=(
+                way := _direction(table.columns[names[k]], refits.rows, [values[:, k, output] for values in each])
             ),
+            cross_check=_cross_check(table, table.columns[names[k]], way)
+            if place < LISTED and real[family_of[k]]
+            else None,
             above_noise=bool(real[family_of[k]]),
             family=tuple(names[member] for member in kin[family_of[k]] if member != k),
-            swarm=_swarm(table.columns[names[k]], refits.rows, shown[:, k], edges)
-            if place < LISTED
-            else None,
+            swarm=_swarm(table.columns[names[k]], refits.rows, shown[:, k], edges) if place < LISTED else None,
         )
         for place, k in enumerate(order.tolist())
     )
@@ -190,18 +200,14 @@ def run(context: Context) -> Outcome:
         exact=refits.exact,
         refits=len(each),
         rows=len(refits.rows),
-        toward=table.task.classes[output if table.task.name == "multiclass" else 1]
-        if table.task.classifies
-        else None,
+        toward=table.task.classes[output if table.task.name == "multiclass" else 1] if table.task.classifies else None,
         drivers=drivers,
         swarm_limits=(float(edges[0]), float(edges[-1])),
         above_noise=int(real.sum()),
         top=tuple(names[kin[place][0]] for place in ranked[:held]),
         top_k=top_k,
         overlap=overlap(top_k),
-        agreement=float(np.mean([spearman(first, second) for first, second in weights]))
-        if len(kin) > 1
-        else 1.0,
+        agreement=float(np.mean([spearman(first, second) for first, second in weights])) if len(kin) > 1 else 1.0,
         noise_level=refits.noise_level,
         tuned_overlap=tuned_overlap,
     )

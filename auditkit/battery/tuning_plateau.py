@@ -1,22 +1,20 @@
 """Would more tuning help? Is the goal within reach?"""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from auditkit.battery.context import NO_MODEL, Context, Outcome, skipped
 from auditkit.cutoffs import CUTOFFS
-from auditkit.results.evidence import SearchSummary, TrialSummary, TuningPlateau
-from auditkit.results.records import Finding, Parameter
+from auditkit.models.surrogate import expected_improvement, fit_surrogate, from_cube, to_cube
+from auditkit.results.evidence import Rival, SearchSummary, Surrogate, TrialSummary, TuningPlateau
+from auditkit.results.records import Finding, plain
 from auditkit.search import Search
 from auditkit.stats.scores import compare
 
+SURROGATE_POINTS = 80
 FEWEST_TRIALS = 8
 """A main search shorter than this cannot show a plateau."""
-
-
-def _plain(params: dict[str, Any]) -> dict[str, Parameter]:
-    return {name: value if isinstance(value, Parameter) else str(value) for name, value in params.items()}
 
 
 def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
@@ -24,6 +22,7 @@ def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
     best_so_far = np.maximum.accumulate([found.start, *(trial.value for trial in found.trials)])
     return SearchSummary(
         model=default.recipe.name,
+        method=found.method,
         stage=stage,
         space=default.recipe.space,
         start=found.start,
@@ -32,7 +31,7 @@ def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
                 sampler=trial.sampler,
                 value=trial.value,
                 folds=len(trial.score.folds),
-                params=_plain(trial.params),
+                params=plain(trial.params),
             )
             for trial in found.trials
         ),
@@ -45,7 +44,25 @@ def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
         flat_at=int(np.argmax(best_so_far >= best_so_far[-1] - floor / 2)),
         random_best=max((trial.value for trial in found.trials if trial.sampler == "random"), default=None),
         headroom=found.headroom,
-        winner=_plain(tuned.recipe.settings),
+        winner=plain(tuned.recipe.settings),
+    )
+
+
+def _surrogate(found: Search) -> Surrogate | None:
+    space = found.default.recipe.space
+    name = next((name for name, span in space.items() if not span.choices), None)
+    if found.method != "gp" or name is None:
+        return None
+    points, values = to_cube(space, [trial.params for trial in found.trials]), np.array([t.value for t in found.trials])
+    line = np.tile(points[values.argmax()], (SURROGATE_POINTS, 1))
+    line[:, list(space).index(name)] = np.linspace(0, 1, SURROGATE_POINTS)
+    mean, spread, improvement = expected_improvement(fit_surrogate(points, values), line, values.max())
+    return Surrogate(
+        parameter=name,
+        settings=tuple(from_cube(space, point)[name] for point in line),
+        mean=tuple(mean),
+        spread=tuple(spread),
+        improvement=tuple(improvement),
     )
 
 
@@ -60,6 +77,8 @@ def run(context: Context) -> Outcome:
         raise selection.search_error
     if not context.refittable:
         return skipped(NO_MODEL)
+    if not selection.searches and dataset.study.candidates:
+        return skipped("The study asks for no candidate to be tuned.")
     if not selection.searches:
         return skipped("No search space is known for this model. Give one under tuning.space in the study.")
     floor, goal = selection.floor, dataset.study.goal
@@ -77,21 +96,19 @@ def run(context: Context) -> Outcome:
         verdict = "too_few"
     elif leading.flat_at > CUTOFFS.plateau_share * len(leading.trials) and leading.gain.verdict == "better":
         verdict = "go_on"
-    elif left > floor or len(main.trials) < FEWEST_TRIALS:
+    elif left > floor or (len(main.trials) < FEWEST_TRIALS and not selection.searches[0].exhausted):
         verdict = "undecided"
     else:
         missed = context.against_goal(context.evaluation.headline) != "met"
         verdict = "out_of_reach" if goal is not None and missed and _ceiling(searches) < goal else "stop"
 
-    findings = []
+    findings, own = [], selection.searches[0].tuned
     if verdict in ("go_on", "undecided", "out_of_reach"):
         findings.append(Finding(code=f"tuning.{verdict}", severity="note"))
-    if not selection.built_in and main.gain.verdict == "better":
+    if not selection.built_in and not dataset.study.candidates and main.gain.verdict == "better":
         large = main.gain.value > floor
         findings.append(
-            Finding(
-                code="tuning.gain", severity="warning" if large else "note", estimates={"gain": main.gain}
-            )
+            Finding(code="tuning.gain", severity="warning" if large else "note", estimates={"gain": main.gain})
         )
     evidence = TuningPlateau(
         verdict=verdict,
@@ -100,6 +117,14 @@ def run(context: Context) -> Outcome:
         ceiling=_ceiling(searches),
         searches=searches,
         first_round=first_round,
+        rivals=tuple(
+            Rival(
+                search=_summary(rival, last, floor),
+                lead=compare(own.score, rival.tuned.score, own.optimism - rival.tuned.optimism),
+            )
+            for rival in selection.rivals
+        ),
+        surrogate=_surrogate(selection.searches[0]),
         first_round_ceiling=_ceiling(first_round) if first_round else None,
     )
     return evidence, findings

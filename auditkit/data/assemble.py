@@ -7,10 +7,12 @@ import pandas as pd
 
 from auditkit import limits
 from auditkit.arrays import Array
-from auditkit.data.cells import Change, as_dates, tidy
-from auditkit.data.derive import Lineage, derive, trace
+from auditkit.data.cells import Change, as_dates
+from auditkit.data.cleaning import add_derived, clean, join
+from auditkit.data.derive import Lineage, trace
 from auditkit.data.inputs import Inputs, Source
 from auditkit.errors import InputError, require_columns
+from auditkit.results.summary import Preparing
 from auditkit.study import Study
 
 
@@ -28,6 +30,8 @@ class Assembled:
     """Columns that the test table lacks."""
     lineage: dict[str, Lineage]
     changes: tuple[Change, ...]
+    steps: tuple[Preparing, ...]
+    rounds: list[tuple[str, tuple[str, ...]]]
 
 
 def is_numeric(values: pd.Series) -> bool:
@@ -42,12 +46,19 @@ def moments(frame: pd.DataFrame, study: Study) -> pd.Series | None:
     return values if is_numeric(values) else as_dates(values, study.data)
 
 
-def _with_derived(source: Source, inputs: Inputs, study: Study) -> Source:
-    if inputs.derive is None:
-        return source
-    made = tidy(derive(inputs.derive, source.frame), study.data)
-    frame = pd.concat([source.frame, made.frame], axis=1)
-    return Source(frame, frame, source.changes + made.changes)
+def _cleaned(source: Source, inputs: Inputs, study: Study, like: Source | None = None) -> Source:
+    for stage in study.rounds:
+        if stage.table is not None:
+            source = join(source, stage, inputs.joined[stage.name])
+    return clean(source, study.clean, None if like is None else dict(like.frame.items()))
+
+
+def _round_columns(study: Study, inputs: Inputs) -> list[tuple[str, tuple[str, ...]]]:
+    """Each round's own columns. A round that names none has all those of its table."""
+    return [
+        (stage.name, stage.columns or tuple(inputs.joined[stage.name].frame.columns.drop(list(stage.key))))
+        for stage in study.rounds
+    ]
 
 
 def _usable(frame: pd.DataFrame, study: Study, where: str) -> tuple[Array, list[Change]]:
@@ -60,14 +71,8 @@ def _usable(frame: pd.DataFrame, study: Study, where: str) -> tuple[Array, list[
     gaps = [(name, f"without {what}", frame[name].isna()) for name, what in needs if name is not None]
     if study.weight is not None:
         weights = frame[study.weight]
-        if (
-            not is_numeric(weights)
-            or (weights.isna() & frame[study.target].notna()).any()
-            or (weights < 0).any()
-        ):
-            raise InputError(
-                f"The weights in {study.weight!r} must be numbers, none missing and none below 0."
-            )
+        if not is_numeric(weights) or (weights.isna() & frame[study.target].notna()).any() or (weights < 0).any():
+            raise InputError(f"The weights in {study.weight!r} must be numbers, none missing and none below 0.")
         gaps.append((study.weight, "of weight 0", weights == 0))
     for name, why, unusable in gaps:
         if count := int((keep & unusable.to_numpy(bool)).sum()):
@@ -81,9 +86,7 @@ def _stack(name: str, first: pd.Series, second: pd.Series) -> pd.Series:
     if second.isna().all():
         return first.reindex(range(len(first) + len(second)))
     if is_numeric(first) and not is_numeric(second):
-        raise InputError(
-            f"The column {name!r} holds numbers in the table but text in the test table. Save them alike."
-        )
+        raise InputError(f"The column {name!r} holds numbers in the table but text in the test table. Save them alike.")
     if first.dtype != second.dtype and not pd.api.types.is_datetime64_any_dtype(first):
         if is_numeric(first):
             first, second = first.astype(float), second.astype(float)
@@ -108,7 +111,8 @@ def _columns(source: Source, keep: Array) -> tuple[pd.DataFrame, dict[str, pd.Se
 def _check_names(study: Study, present: list[str]) -> None:
     named = {
         "the group": [study.group], "the time": [study.time], "the weight": [study.weight],
-        "scores": study.scores, "drop": study.drop, "keep": study.keep, "categorical": study.categorical,
+        "subgroups": study.subgroups, "scores": study.scores,
+        "drop": study.drop, "keep": study.keep, "categorical": study.categorical,
         "leakage.unavailable": study.leakage.unavailable, "leakage.confirmed": study.leakage.confirmed,
         "rounds": [name for stage in study.rounds for name in stage.columns],
     }  # fmt: skip
@@ -120,7 +124,8 @@ def _check_names(study: Study, present: list[str]) -> None:
 
 def assemble(study: Study, inputs: Inputs) -> Assembled:
     require_columns([study.target], inputs.data.frame.columns, "the target")
-    source = _with_derived(inputs.data, inputs, study)
+    cleaned = _cleaned(inputs.data, inputs, study)
+    source = add_derived(cleaned, inputs.derive)
     _check_names(study, list(source.frame.columns))
     keep, changes = _usable(source.frame, study, "")
     changes = [*source.changes, *changes]
@@ -132,26 +137,31 @@ def assemble(study: Study, inputs: Inputs) -> Assembled:
     lineage = {}
     if inputs.derive is not None:
         order = moments(source.frame[keep].reset_index(drop=True), study)
-        lineage = trace(inputs.derive, inputs.data.frame[keep], study.target, order)
+        lineage = trace(inputs.derive, cleaned.frame[keep], study.target, order)
     frame, given = _columns(source, keep)
     known, untested = len(frame), frozenset[str]()
     if inputs.test is not None:
-        test = _with_derived(inputs.test, inputs, study)
-        for name in (study.target, study.group, study.time, study.weight, *study.scores):
+        test = add_derived(_cleaned(inputs.test, inputs, study, cleaned), inputs.derive)
+        for name in (study.target, study.group, study.time, study.weight, *study.scores, *study.subgroups):
             if name is not None and name not in test.frame:
-                raise InputError(
-                    f"The test table has no column {name!r}. It needs the same columns as the table."
-                )
+                raise InputError(f"The test table has no column {name!r}. It needs the same columns as the table.")
         test_keep, left_out = _usable(test.frame, study, " of the test table")
-        changes += [
-            Change(change.column, f"In the test table: {change.text}") for change in test.changes
-        ] + left_out
+        changes += [Change(change.column, f"In the test table: {change.text}") for change in test.changes] + left_out
         later, later_given = _columns(test, test_keep)
         untested = frozenset(frame.columns.difference(later.columns))
         later = later.reindex(columns=frame.columns)
         frame = pd.DataFrame({name: _stack(name, frame[name], later[name]) for name in frame.columns})
-        given = {
-            name: _stack_given(values, later_given.get(name, later[name])) for name, values in given.items()
-        }
+        given = {name: _stack_given(values, later_given.get(name, later[name])) for name, values in given.items()}
     labelled = int(source.frame[study.target].notna().sum())
-    return Assembled(frame, given, known, keep, labelled, untested, lineage, tuple(changes))
+    return Assembled(
+        frame,
+        given,
+        known,
+        keep,
+        labelled,
+        untested,
+        lineage,
+        tuple(changes),
+        source.steps,
+        _round_columns(study, inputs),
+    )

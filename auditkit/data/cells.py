@@ -13,7 +13,7 @@ from auditkit.data.dates import DATETIME, as_dates
 from auditkit.data.notation import as_text, counted
 from auditkit.data.numerals import decimal_mark
 from auditkit.data.text import read_text
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 __all__ = ["Change", "Tidied", "as_dates", "tidy"]
 
@@ -43,10 +43,7 @@ class Tidied:
 def tidy(frame: pd.DataFrame, options: ReadOptions) -> Tidied:
     """A new frame with every row and column in place, as int64, float64, bool, dates, str or category."""
     names, changes = _unique_names(frame.columns)
-    given = [
-        column.reset_index(drop=True).rename(name)
-        for name, (_, column) in zip(names, frame.items(), strict=True)
-    ]
+    given = [column.reset_index(drop=True).rename(name) for name, (_, column) in zip(names, frame.items(), strict=True)]
     mark = options.decimal or decimal_mark(_sample(column) for column in given if _is_text(column))
     columns = {}
     for name, column in zip(names, given, strict=True):
@@ -70,9 +67,7 @@ def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[Change]]:
             name = f"{stem}_{copy}"
         if name != label:
             changes.append(
-                Change(
-                    name, f"named so because column {position} {'repeats a name' if label else 'has no name'}"
-                )
+                Change(name, f"named so because column {position} {'repeats a name' if label else 'has no name'}")
             )
         names[name] = None
     return list(names), changes
@@ -85,9 +80,7 @@ def _name(label: Any) -> str:
 
 
 def _is_text(column: pd.Series) -> bool:
-    return bool(column.dtype == object) or (
-        column.dtype != "category" and pd.api.types.is_string_dtype(column.dtype)
-    )
+    return bool(column.dtype == object) or (column.dtype != "category" and pd.api.types.is_string_dtype(column.dtype))
 
 
 def _sample(column: pd.Series) -> pd.Series:
@@ -165,9 +158,7 @@ def _levels(column: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Ser
     if merged := labels[~gap].duplicated().sum():
         notes.append(f"{counted(merged, 'level')} merged with another that reads the same")
     codes, levels = pd.factorize(labels.mask(gap))
-    return pd.Series(
-        pd.Categorical.from_codes(np.append(codes, -1)[used.cat.codes], levels, column.cat.ordered)
-    )
+    return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[used.cat.codes], levels, column.cat.ordered))
 
 
 def _settle_numbers(column: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Series:

@@ -73,9 +73,7 @@ def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Ro
         require_columns(offered, roles, "the model")
         if study.target in offered:
             raise InputError(f"The model takes the target {study.target!r} as a column. Refit it without.")
-        roles |= {
-            name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in offered
-        }
+        roles |= {name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in offered}
         features = tuple(name for name in offered if roles[name] not in ("dropped", "unavailable"))
     if not features and not study.scores:
         raise InputError(
@@ -83,9 +81,7 @@ def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Ro
             "Name any that should be used under `keep` in study.yml."
         )
     if absent := [name for name in features if name in rows.untested]:
-        raise InputError(
-            f"The test table has no column {absent[0]!r}. Add it there, or drop it from the audit."
-        )
+        raise InputError(f"The test table has no column {absent[0]!r}. Add it there, or drop it from the audit.")
     return features
 
 
@@ -106,21 +102,19 @@ def _table(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]
     columns = {}
     for name, values in frame.items():
         measured = pd.api.types.is_numeric_dtype(values) or pd.api.types.is_datetime64_any_dtype(values)
-        columns[name] = Column(
-            values, rows.given.get(name, values), roles[name] == "category" or not measured
-        )
+        columns[name] = Column(values, rows.given.get(name, values), roles[name] == "category" or not measured)
     weights = np.ones(len(y)) if study.weight is None else frame[study.weight].to_numpy(float)
     order = moments(frame, study)
     times = None if order is None else pd.factorize(order, sort=True)[0]
     return Table(task, columns, y, weights / weights[: rows.known].mean(), np.arange(len(y)), times)
 
 
-def _rounds(study: Study, features: tuple[str, ...]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+def _rounds(rows: Assembled, features: tuple[str, ...]) -> tuple[tuple[str, tuple[str, ...]], ...]:
     rounds, so_far = [], set()
-    for stage in study.rounds:
-        so_far |= set(stage.columns)
+    for stage, own in rows.rounds:
+        so_far |= set(own)
         if columns := tuple(name for name in features if name in so_far):
-            rounds.append((stage.name, columns))
+            rounds.append((stage, columns))
     return tuple(rounds)
 
 
@@ -159,7 +153,7 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
     metric = choose_metric(study.metric, inputs.scorer, table.task, table.y)
     _check_metric(study, metric, plan)
     dataset = Dataset(
-        study, table, plan, metric, roles, features, _rounds(study, features), rows.lineage,
+        study, table, plan, metric, roles, features, _rounds(rows, features), rows.lineage,
         copies[train], own_groups, together[train], inputs.splitter is not None,
     )  # fmt: skip
     holdout = None

@@ -4,14 +4,12 @@ import pandas as pd
 
 from auditkit.data.notation import TYPED_GAPS, as_text, counted
 from auditkit.errors import InputError
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 DATETIME = "datetime64[us]"
 DAY_FIRST_FIX = "Set data.day_first to true or false."
 
-_PARTS = (
-    r"^(\d{1,4}|[A-Za-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[A-Za-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4}),?"
-)
+_PARTS = r"^(\d{1,4}|[A-Za-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[A-Za-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4}),?"
 _VERSION = r"(?:\d\.\d\d?|\d\d\.\d)\.\d\d?"
 _TIMES = (
     "",
@@ -71,9 +69,7 @@ def as_dates(series: pd.Series, options: ReadOptions) -> pd.Series:
     texts = pd.Series(text[~text.str.lower().isin(TYPED_GAPS)].dropna().unique(), dtype="str")
     dates, ambiguous = read_dates(texts, options.day_first)
     if ambiguous:
-        raise InputError(
-            f"Column {series.name!r} does not show whether day or month comes first. {DAY_FIRST_FIX}"
-        )
+        raise InputError(f"Column {series.name!r} does not show whether day or month comes first. {DAY_FIRST_FIX}")
     for form in ("%b %Y", "%B %Y", "%b-%Y", "%m/%Y", "%Y/%m"):
         dates = dates.fillna(_parse(texts[dates.isna()], form))
     unread = text[text.isin(texts[dates.isna()])]

@@ -16,7 +16,7 @@ from auditkit.data.header import SAMPLE_ROWS, Row, find_layout
 from auditkit.data.notation import counted
 from auditkit.data.packing import check_shape
 from auditkit.errors import InputError
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 # In order of precedence: a file with semicolons may have a decimal comma on every line too.
 _SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -38,9 +38,7 @@ def _lines(path: Path, options: ReadOptions) -> Iterator[str]:
     try:
         file = path.open(encoding=options.encoding or "utf-8", newline="")
     except LookupError:
-        raise InputError(
-            f"data.encoding: {options.encoding!r} is unknown. Try utf-8, cp1252 or utf-16."
-        ) from None
+        raise InputError(f"data.encoding: {options.encoding!r} is unknown. Try utf-8, cp1252 or utf-16.") from None
     with file:
         yield file.readline(_MAX_SAMPLE_LINE).removeprefix("\ufeff")
         yield from iter(lambda: file.readline(_MAX_SAMPLE_LINE), "")
@@ -49,9 +47,7 @@ def _lines(path: Path, options: ReadOptions) -> Iterator[str]:
 def _read(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
     sample = list(itertools.islice(_lines(path, options), SAMPLE_ROWS + (options.header or 0)))
     if sample[0].count("\0") > len(sample[0]) / 3:
-        raise InputError(
-            "The file is not a table in a known format. If it is UTF-16 text, set data.encoding."
-        )
+        raise InputError("The file is not a table in a known format. If it is UTF-16 text, set data.encoding.")
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):  # Excel's own convention
         sample[0] = "\n"
     separator = _separator(options.separator or (declared[1] if declared else None), sample)
@@ -66,9 +62,7 @@ def _read(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
         return Tidied(pd.DataFrame(columns=layout.names), layout.changes)
 
     fields = Counter(map(len, data)).most_common(1)[0][0]
-    names = layout.names or [
-        str(position) for position in range(fields - (separator == " " and not data[0][-1]))
-    ]
+    names = layout.names or [str(position) for position in range(fields - (separator == " " and not data[0][-1]))]
     while len(names) > fields and not names[-1]:
         names = names[:-1]
     padding = r"(?m)^ |  | \r?$" if separator == " " else rf'(?m)(?:^|{re.escape(separator)}) +"'
@@ -91,14 +85,10 @@ def _separator(given: str | None, sample: list[str]) -> str:
     agreeing: dict[str, int] = {}
     for separator in _SEPARATORS:
         try:
-            widths = [
-                len(row) for _, row in _records((line.strip(" \r\n") for line in sample), separator) if row
-            ]
+            widths = [len(row) for _, row in _records((line.strip(" \r\n") for line in sample), separator) if row]
         except InputError:
             continue
-        width, count = max(
-            Counter(widths).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]), default=(1, 0)
-        )
+        width, count = max(Counter(widths).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]), default=(1, 0))
         # Spaces occur in any text, so they must split every line alike to beat a real separator.
         needed = len(widths) if separator == " " and agreeing else len(widths) / 3
         if width > 1 and count >= needed:
@@ -161,9 +151,7 @@ def _irregular(records: Iterator[tuple[int, Row]], fields: int) -> pa.Table:
     names = [str(position) for position in range(fields)]
     rows, batches, total = fitted(), [], 0
     while chunk := list(itertools.islice(rows, 500_000 // fields + 1)):
-        batches.append(
-            pa.record_batch([pa.array(cells, pa.string()) for cells in zip(*chunk, strict=True)], names)
-        )
+        batches.append(pa.record_batch([pa.array(cells, pa.string()) for cells in zip(*chunk, strict=True)], names))
         total += len(chunk)
         check_shape(total, fields)
     return pa.Table.from_batches(batches)
@@ -175,6 +163,4 @@ def _check_closed(path: Path, table: pa.Table) -> None:
         with path.open("rb") as file:
             file.seek(max(0, path.stat().st_size - 1024))
             if b'"' not in file.read().rstrip(b"\0\t\r\n ,;|")[-1:]:
-                raise InputError(
-                    f"A quotation mark in data row {len(table):,} is never closed. Close or remove it."
-                )
+                raise InputError(f"A quotation mark in data row {len(table):,} is never closed. Close or remove it.")

@@ -26,20 +26,12 @@ def derive(function: Callable[[pd.DataFrame], pd.DataFrame], frame: pd.DataFrame
         made = function(frame.copy())
     except Exception as error:
         raise InputError(f"The study's derive function failed: {type(error).__name__}: {error}") from error
-    if (
-        not isinstance(made, pd.DataFrame)
-        or len(made) != len(frame)
-        or not made.index.isin(frame.index).all()
-    ):
-        raise InputError(
-            "The study's derive function must return a DataFrame with the rows and index it was given."
-        )
+    if not isinstance(made, pd.DataFrame) or len(made) != len(frame) or not made.index.isin(frame.index).all():
+        raise InputError("The study's derive function must return a DataFrame with the rows and index it was given.")
     made = made.loc[frame.index].rename(columns=str)
     for name in made.columns.intersection(frame.columns):
         if not made[name].equals(frame[name]):
-            raise InputError(
-                f"The study's derive function changes the column {name!r}. Give the result a new name."
-            )
+            raise InputError(f"The study's derive function changes the column {name!r}. Give the result a new name.")
     return made.drop(columns=frame.columns, errors="ignore")
 
 
@@ -70,9 +62,7 @@ def trace(
         earlier = (order <= order.quantile(0.5, interpolation="lower")).to_numpy()
     base = derive(function, frame)
     if varying := changed_columns(base, derive(function, frame)):
-        raise InputError(
-            f"The derived column {min(varying)!r} differs from call to call. Seed its random numbers."
-        )
+        raise InputError(f"The derived column {min(varying)!r} differs from call to call. Seed its random numbers.")
 
     def moved(altered: pd.DataFrame, rows: np.ndarray) -> set[str]:
         try:

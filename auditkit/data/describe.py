@@ -39,6 +39,7 @@ def describe(
             for name, role in roles.items()
         ),
         conversions=tuple(Conversion(column=change.column, text=change.text) for change in rows.changes),
+        steps=rows.steps,
         split=split,
         # Of the cells as read, so that one table saved in two formats has one hash.
         sha256=digest(list(roles), pd.util.hash_pandas_object(rows.frame, index=False).to_numpy()),

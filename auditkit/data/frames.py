@@ -1,5 +1,6 @@
 """Turn the arguments of `audit()` into the tables that a study names."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,13 @@ from scipy import sparse
 from auditkit.data.inputs import Inputs, Source
 from auditkit.data.packing import check_shape
 from auditkit.errors import InputError, require_columns
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 
 def _frame(X: Any, what: str) -> pd.DataFrame:
     shape = getattr(X, "shape", None) or np.shape(X)
     if len(shape) != 2:
-        raise InputError(
-            f"{what} must be a DataFrame or an array with two dimensions, got the shape {shape}."
-        )
+        raise InputError(f"{what} must be a DataFrame or an array with two dimensions, got the shape {shape}.")
     check_shape(*shape)
     if isinstance(X, pd.DataFrame):
         return X.reset_index(drop=True)
@@ -63,13 +62,11 @@ def inputs_from_python(
         test_X, test_y = test if isinstance(test, tuple | list) and len(test) == 2 else (test, None)
         test_frame = _frame(test_X, "The test X")
         if test_y is not None:
-            test_frame = test_frame.assign(
-                **{named["target"]: _vector(test_y, len(test_frame), "The test y")}
-            )
+            test_frame = test_frame.assign(**{named["target"]: _vector(test_y, len(test_frame), "The test y")})
         elif named["target"] not in test_frame:
             raise InputError("test must be a pair (X, y), or a DataFrame that holds the target.")
         # Values given as arrays cover the training rows only. Test rows count as new, later and of equal weight.
-        fillers = {
+        fillers: dict[str, Callable[[pd.Series], Any]] = {
             "group": lambda _: None,
             "weight": lambda _: 1.0,
             "time": lambda values: values.dropna().max(),
@@ -83,9 +80,7 @@ def inputs_from_python(
     known = {str(name) for name in getattr(estimator, "feature_names_in_", ())} - {named["target"]}
     by_name = {values for values in (y, *extras.values()) if isinstance(values, str)} - known
     offered = tuple(
-        name
-        for name, given in zip(data.frame.columns[:width], frame.columns, strict=True)
-        if str(given) not in by_name
+        name for name, given in zip(data.frame.columns[:width], frame.columns, strict=True) if str(given) not in by_name
     )
     arrays = not isinstance(X, pd.DataFrame) and not hasattr(X, "to_pandas")
     return Inputs(data, later, estimator, None if estimator is None else offered, arrays), named

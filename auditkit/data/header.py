@@ -33,27 +33,21 @@ def find_layout(lines: dict[int, Row], header: int | None, expect: str | None) -
     if header == 0:
         return Layout(None, min(rows), ())
     if header is not None and header not in rows:
-        raise InputError(
-            f"data.header names line {header}, which is empty. Give the line of the column names."
-        )
+        raise InputError(f"data.header names line {header}, which is empty. Give the line of the column names.")
 
     body = _Body(list(rows.values()))
     line = header or _guess(rows, body, expect)
     named = header is not None or body.is_header(rows[line], expect)
     changes = []
     if above := sum(number < line for number in rows):
-        changes.append(
-            Change(None, f"{counted(above, 'line')} above the {'header' if named else 'data'} skipped")
-        )
+        changes.append(Change(None, f"{counted(above, 'line')} above the {'header' if named else 'data'} skipped"))
     if not named:
         return Layout(None, line, (*changes, Change(None, "no header found: columns are numbered from 0")))
 
     below = [number for number in rows if number > line]
     labels = list(itertools.takewhile(lambda number: body.is_units(rows[number]), below))
     if labels:
-        changes.append(
-            Change(None, f"{counted(len(labels), 'line')} of units or labels below the header skipped")
-        )
+        changes.append(Change(None, f"{counted(len(labels), 'line')} of units or labels below the header skipped"))
     last = max([line, *labels])
     return Layout(rows[line], min((number for number in lines if number > last), default=0), tuple(changes))
 

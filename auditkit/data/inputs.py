@@ -1,7 +1,7 @@
 """The objects that a study stands for: its tables and the user's code."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ from auditkit.code import call_object, load_object
 from auditkit.data.cells import Change, tidy
 from auditkit.data.read import read_table
 from auditkit.errors import InputError
-from auditkit.study import Data, ReadOptions, Study
+from auditkit.results.summary import Preparing
+from auditkit.study import Study
+from auditkit.study.blocks import Data, ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,7 @@ class Source:
     given: pd.DataFrame
     """The same cells as they were passed in Python; for a file, `frame` itself."""
     changes: tuple[Change, ...]
+    steps: tuple[Preparing, ...] = ()
 
     @staticmethod
     def of(given: pd.DataFrame, options: ReadOptions) -> "Source":
@@ -39,6 +42,8 @@ class Inputs:
     scorer: Any = None
     splitter: Any = None
     derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    joined: dict[str, Source] = field(default_factory=dict)
+    """The tables of rounds, by the round's name."""
 
 
 def load_source(data: Data, folder: Path, target: str | None) -> Source:
@@ -65,8 +70,7 @@ def load_inputs(study: Study, folder: Path, estimator: Any = None) -> Inputs:
         data=load_source(study.data, folder, study.target),
         test=load_source(test, folder, study.target) if test else None,
         estimator=estimator,
-        splitter=call_object(study.split.splitter, folder, "split.splitter")
-        if study.split.splitter
-        else None,
+        joined={stage.name: load_source(stage.table, folder, None) for stage in study.rounds if stage.table},
+        splitter=call_object(study.split.splitter, folder, "split.splitter") if study.split.splitter else None,
         derive=load_object(study.derive, folder, "derive") if study.derive else None,
     )

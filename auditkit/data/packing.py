@@ -21,13 +21,9 @@ _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 
 def check_shape(rows: int, columns: int) -> None:
     if rows > limits.MAX_ROWS:
-        raise InputError(
-            f"The table has more than {limits.MAX_ROWS:,} rows, the limit. Audit a sample of it."
-        )
+        raise InputError(f"The table has more than {limits.MAX_ROWS:,} rows, the limit. Audit a sample of it.")
     if columns > limits.MAX_COLUMNS:
-        raise InputError(
-            f"The table has {columns:,} columns; the limit is {limits.MAX_COLUMNS:,}. Export fewer."
-        )
+        raise InputError(f"The table has {columns:,} columns; the limit is {limits.MAX_COLUMNS:,}. Export fewer.")
 
 
 def check_bytes(size: float) -> None:
@@ -78,7 +74,5 @@ def _open(path: Path, raw: IO[bytes]) -> IO[bytes] | None:
     # Skip folders, and the hidden files that macOS adds.
     files = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.[^/]*$", name)]
     if len(files) != 1:
-        raise InputError(
-            f"The zip archive holds {len(files)} files. Unpack it and name the one with the table."
-        )
+        raise InputError(f"The zip archive holds {len(files)} files. Unpack it and name the one with the table.")
     return archive.open(files[0])

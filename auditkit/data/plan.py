@@ -69,15 +69,11 @@ def _own_folds(table: Table, together: Array, study: Study) -> Plan:
         advice = "The table needs more distinct rows or groups with each outcome."
     passes = [scorable(table, folds) for folds in passes]
     if len(passes[0]) < 2:
-        raise InputError(
-            f"Fewer than two folds have more than one value of {study.target!r} on both sides. {advice}"
-        )
+        raise InputError(f"Fewer than two folds have more than one value of {study.target!r} on both sides. {advice}")
     return Plan(sum(passes, ()), passes[0][-WORKING_FOLDS:])
 
 
-def plan_folds(
-    table: Table, together: Array, groups: Array | None, study: Study, splitter: Any, kept: Array
-) -> Plan:
+def plan_folds(table: Table, together: Array, groups: Array | None, study: Study, splitter: Any, kept: Array) -> Plan:
     if study.split.leave_one_out or isinstance(splitter, LeaveOneOut):
         units = np.unique(together)
         if len(units) > limits.MAX_LEAVE_ONE_OUT_ROWS:
@@ -91,9 +87,7 @@ def plan_folds(
         return _own_folds(table, together, study)
     folds = _users_folds(table, splitter, groups, kept)
     if not folds or any(len(np.intersect1d(fold.train, fold.test)) or not len(fold.test) for fold in folds):
-        raise InputError(
-            "The splitter must give at least one fold, with test rows that are not training rows."
-        )
+        raise InputError("The splitter must give at least one fold, with test rows that are not training rows.")
     if len(scorable(table, folds)) == len(folds):
         return Plan(folds, folds[:WORKING_FOLDS])
     return replace(_own_folds(table, together, study), folds=folds, pooled=True)

@@ -12,7 +12,7 @@ from auditkit.data.notation import as_text, counted
 from auditkit.data.packing import check_bytes, signature, unpacked
 from auditkit.data.stores import read_parquet, read_sqlite, read_workbook
 from auditkit.errors import InputError
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
@@ -38,9 +38,7 @@ def _read(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
     database = start.startswith(b"SQLite format 3\0")
     workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     if (options.table or options.query) and not database:
-        raise InputError(
-            "data.table and data.query are for SQLite files, and this is not one. Remove the setting."
-        )
+        raise InputError("data.table and data.query are for SQLite files, and this is not one. Remove the setting.")
     if options.sheet and not workbook:
         raise InputError("data.sheet is for workbooks, and this is not one. Remove the setting.")
     if database:
@@ -52,9 +50,7 @@ def _read(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
     if start.startswith(b"PAR1\x15"):
         return read_parquet(path)
     if re.match(rb'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html|table)', start, re.IGNORECASE):
-        raise InputError(
-            "The file holds JSON, HTML or XML. Export the table as CSV, Excel, Parquet or SQLite."
-        )
+        raise InputError("The file holds JSON, HTML or XML. Export the table as CSV, Excel, Parquet or SQLite.")
     return read_delimited(path, options, expect)
 
 
@@ -83,12 +79,8 @@ def _trim(frame: pd.DataFrame) -> Tidied:
 
 def _blank(column: pd.Series) -> np.ndarray:
     if column.dtype == object:
-        return np.array(
-            [cell is None or (isinstance(cell, str) and not cell.strip()) for cell in column], bool
-        )
-    blank = (
-        column.str.strip().fillna("") == "" if pd.api.types.is_string_dtype(column.dtype) else column.isna()
-    )
+        return np.array([cell is None or (isinstance(cell, str) and not cell.strip()) for cell in column], bool)
+    blank = column.str.strip().fillna("") == "" if pd.api.types.is_string_dtype(column.dtype) else column.isna()
     return np.asarray(blank, bool)
 
 
@@ -103,9 +95,7 @@ def _ends_in_totals(frame: pd.DataFrame) -> bool:
     """The last row starts with a word for a total that its column has nowhere else, and has no other word."""
     last = frame.iloc[-1:]
     cells = [
-        (place, as_text(column.iloc[0]))
-        for place, (_, column) in enumerate(last.items())
-        if not _blank(column)[0]
+        (place, as_text(column.iloc[0])) for place, (_, column) in enumerate(last.items()) if not _blank(column)[0]
     ]
     place, label = cells[0]
     if not _TOTAL.fullmatch(label.strip()) or any(re.match(r"\s*[^\W\d]", cell) for _, cell in cells[1:]):

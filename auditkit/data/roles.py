@@ -82,10 +82,8 @@ def assign_roles(rows: Assembled, study: Study) -> dict[str, Role]:
     unavailable = set(study.leakage.unavailable)
     unavailable |= {name for name, lineage in rows.lineage.items() if unavailable & set(lineage.sources)}
     if study.rounds:
-        listed = {name for stage in study.rounds for name in stage.columns}
-        roles |= {
-            name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in listed
-        }
+        listed = {name for _, columns in rows.rounds for name in columns}
+        roles |= {name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in listed}
     declared: list[tuple[Role, Iterable[str | None]]] = [
         ("unavailable", unavailable), ("dropped", study.drop), ("scores", study.scores), ("weight", [study.weight]),
         ("time", [study.time]), ("group", [study.group]), ("target", [study.target]),

@@ -39,20 +39,14 @@ def time_blocks(times: Array, count: int = TIME_BLOCKS) -> Array:
 def deal(strata: Array, units: Array, piles: int, seed: int) -> Array:
     """A pile for each row, with each unit in one pile and the strata spread evenly."""
     _, first, unit, sizes = np.unique(units, return_index=True, return_inverse=True, return_counts=True)
-    if (
-        piles <= len(first) <= FEW_UNITS
-        and len(units) > 2 * len(first)
-        and np.bincount(strata).max() >= piles
-    ):
+    if piles <= len(first) <= FEW_UNITS and len(units) > 2 * len(first) and np.bincount(strata).max() >= piles:
         pile = np.zeros(len(units), dtype=np.intp)
         splitter = StratifiedGroupKFold(piles, shuffle=True, random_state=seed)
         for place, (_, rows) in enumerate(splitter.split(units, strata, units)):
             pile[rows] = place
         return pile
     # scikit-learn's greedy search takes minutes on many units, where dealing them out balances as well.
-    order = np.lexsort(
-        (np.random.default_rng(seed).random(len(first)), np.log2(sizes).astype(int), strata[first])
-    )
+    order = np.lexsort((np.random.default_rng(seed).random(len(first)), np.log2(sizes).astype(int), strata[first]))
     dealt: Array = (np.argsort(order) % piles)[unit]
     return dealt
 
@@ -73,9 +67,7 @@ def forward_folds(times: Array, together: Array, count: int, gap: int) -> Folds:
     return tuple(_before(times, together, np.flatnonzero(period == k), gap) for k in np.unique(period)[1:])
 
 
-def set_aside(
-    table: Table, rows: Rows, share: float, seed: int, together: Array | None = None, gap: int = 0
-) -> Split:
+def set_aside(table: Table, rows: Rows, share: float, seed: int, together: Array | None = None, gap: int = 0) -> Split:
     """Split `rows` in two: the latest share of them where there is a time, else a stratified share."""
     together = (table.units if together is None else together)[rows]
     if table.times is not None:

@@ -15,7 +15,7 @@ from auditkit.data.header import SAMPLE_ROWS, find_layout
 from auditkit.data.notation import as_text
 from auditkit.data.packing import check_bytes, check_shape
 from auditkit.errors import InputError, suggest
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
@@ -29,31 +29,20 @@ def read_workbook(path: Path, options: ReadOptions, expect: str | None) -> Tidie
             cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     except CalamineError as error:
         raise InputError(f"The workbook cannot be read ({error}). Save it again, with no password.") from None
-    cells = [
-        [cell.value if isinstance(cell, CellError) else cell for cell in row[sheet.start[1] :]]
-        for row in cells
-    ]
+    cells = [[cell.value if isinstance(cell, CellError) else cell for cell in row[sheet.start[1] :]] for row in cells]
     top = cells[: SAMPLE_ROWS + (options.header or 0)]
-    layout = find_layout(
-        {line: list(map(as_text, row)) for line, row in enumerate(top, 1)}, options.header, expect
-    )
-    frame = pd.DataFrame(
-        cells[layout.start - 1 :] if layout.start else [], columns=layout.names, dtype=object
-    )
+    layout = find_layout({line: list(map(as_text, row)) for line, row in enumerate(top, 1)}, options.header, expect)
+    frame = pd.DataFrame(cells[layout.start - 1 :] if layout.start else [], columns=layout.names, dtype=object)
     return Tidied(frame, changes + layout.changes)
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, name: str | None, expect: str | None
-) -> tuple[Any, tuple[Change, ...]]:
+def _choose_sheet(book: CalamineWorkbook, name: str | None, expect: str | None) -> tuple[Any, tuple[Change, ...]]:
     """The sheet asked for; else the largest, preferring those that name the target."""
     sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     names = [about.name for about in sheets]
     if name is not None:
         if name not in names:
-            raise InputError(
-                f"The workbook has no sheet {name!r}, named by data.sheet. {suggest(name, names)}"
-            )
+            raise InputError(f"The workbook has no sheet {name!r}, named by data.sheet. {suggest(name, names)}")
         return book.get_sheet_by_name(name, load_merged_cells=False), ()
     shown = (
         book.get_sheet_by_name(about.name, load_merged_cells=False)
@@ -85,21 +74,15 @@ def read_parquet(path: Path) -> Tidied:
             table = file.read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file cannot be read ({error}). Fetch or export it again.") from None
-    kept = [
-        position for position, name in enumerate(table.column_names) if not name.startswith("__index_level_")
-    ]
+    kept = [position for position, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
     columns = {}
     for position in kept:
         column = table.column(position)
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
         columns[position] = pd.arrays.ArrowExtensionArray(column)
-    frame = pd.DataFrame(columns, copy=False).set_axis(
-        [table.column_names[position] for position in kept], axis=1
-    )
-    return Tidied(
-        frame, (Change(None, "the saved row index left out"),) if len(kept) < table.num_columns else ()
-    )
+    frame = pd.DataFrame(columns, copy=False).set_axis([table.column_names[position] for position in kept], axis=1)
+    return Tidied(frame, (Change(None, "the saved row index left out"),) if len(kept) < table.num_columns else ())
 
 
 def read_sqlite(path: Path, options: ReadOptions) -> Tidied:
@@ -108,9 +91,7 @@ def read_sqlite(path: Path, options: ReadOptions) -> Tidied:
     try:
         with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             # Read-only mode alone would still let ATTACH and VACUUM INTO write other files.
-            database.set_authorizer(
-                lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-            )
+            database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
             query = options.query
             if query is None:
                 query = 'SELECT * FROM "{}"'.format(_choose_table(database, options.table).replace('"', '""'))
@@ -121,23 +102,17 @@ def read_sqlite(path: Path, options: ReadOptions) -> Tidied:
             size = 0
             while chunk := cursor.fetchmany(1000):
                 rows += chunk
-                size += len(chunk) * sum(
-                    len(cell) if isinstance(cell, str | bytes) else 8 for cell in chunk[0]
-                )
+                size += len(chunk) * sum(len(cell) if isinstance(cell, str | bytes) else 8 for cell in chunk[0])
                 check_shape(len(rows), len(names))
                 check_bytes(size)
     except sqlite3.Error as error:
-        fix = (
-            "data.query must be one SELECT statement that runs on it" if options.query else "Export it again"
-        )
+        fix = "data.query must be one SELECT statement that runs on it" if options.query else "Export it again"
         raise InputError(f"The database cannot be read ({error}). {fix}.") from None
     return Tidied(pd.DataFrame(rows, columns=names, dtype=object), ())
 
 
 def _choose_table(database: sqlite3.Connection, name: str | None) -> str:
-    listing = (
-        "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-    )
+    listing = "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
     kinds: dict[str, str] = dict(database.execute(listing))
     if not kinds:
         raise InputError("The database has no tables. Check the path.")

@@ -44,9 +44,7 @@ class Column:
             return np.where(self.codes < 0, np.nan, self.codes).astype(np.float32)
         if pd.api.types.is_datetime64_any_dtype(values):
             values = (values - pd.Timestamp(0)).dt.total_seconds()
-        numbers: Array = np.clip(values.to_numpy(float, na_value=np.nan), -LARGEST, LARGEST).astype(
-            np.float32
-        )
+        numbers: Array = np.clip(values.to_numpy(float, na_value=np.nan), -LARGEST, LARGEST).astype(np.float32)
         return numbers
 
     @cached_property

@@ -9,7 +9,8 @@ from auditkit import limits
 from auditkit.arrays import Array
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
-from auditkit.study import Study, TaskName
+from auditkit.study import Study
+from auditkit.study.blocks import TaskName
 
 MOST_NUMERIC_CLASSES = 10
 AFFIRMATIVE = {"true", "yes", "y", "t", "positive", "pos"}
@@ -66,13 +67,9 @@ def encode_target(
     distinct = values.iloc[:known].nunique()
     if distinct > 1 and (study.task or _guess(values, distinct, classifies)) == "regression":
         if not _is_number(values) and not pd.api.types.is_bool_dtype(values):
-            raise InputError(
-                f"{where} holds text, and regression needs numbers. Set the task, or another target."
-            )
+            raise InputError(f"{where} holds text, and regression needs numbers. Set the task, or another target.")
         if study.positive is not None:
-            raise InputError(
-                f"{where} is taken as a number to predict, so it has no positive label. Leave it out."
-            )
+            raise InputError(f"{where} is taken as a number to predict, so it has no positive label. Leave it out.")
         return Task("regression"), values.to_numpy(float)
     if distinct > limits.MAX_CLASSES:
         raise InputError(
@@ -92,13 +89,9 @@ def encode_target(
             "Check that it is the right column and that the table was not filtered on it."
         )
     if present == 2 and len(names) > 2:
-        raise InputError(
-            f"{where} has a label in the test table that the training table lacks. Spell them alike."
-        )
+        raise InputError(f"{where} has a label in the test table that the training table lacks. Spell them alike.")
     if study.task == "binary" and present > 2:
-        raise InputError(
-            f"{where} has {present} classes, and the task is set to binary. Set it to multiclass."
-        )
+        raise InputError(f"{where} has {present} classes, and the task is set to binary. Set it to multiclass.")
     if present > 2 and study.positive is not None:
         raise InputError(f"{where} has {present} classes, so it has no positive label. Leave the label out.")
     if present == 2 and _positive(names, counts, study) == 0:

@@ -8,7 +8,7 @@ import numpy as np
 from auditkit.arrays import Array
 from auditkit.cutoffs import CUTOFFS
 from auditkit.stats.metrics import AUC, R_SQUARED, Metric
-from auditkit.study import TaskName
+from auditkit.study.blocks import TaskName
 
 
 @dataclass(frozen=True)

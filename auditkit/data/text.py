@@ -9,7 +9,7 @@ from auditkit.data.dates import DAY_FIRST_FIX, look_like_dates, read_dates
 from auditkit.data.notation import GAPS, SHEET_ERRORS, TYPED_GAPS, counted
 from auditkit.data.numerals import CURRENCY, grouped_by_points, is_quantity, plain_numbers, read_numbers
 from auditkit.errors import InputError
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 MAX_STRAY_SHARE = 0.1
 MAX_STRAY_WORDS = 20
@@ -89,9 +89,7 @@ def _numbers(
     if counts[texts.str.contains(r"^\W{0,3}\p{Nd}|^[+-]?(?i:inf)$")].sum() * 2 <= counts.sum():
         return None
     held = texts.isin(exact) & texts.str.fullmatch(r"-?\d+\.\d+")
-    reading = read_numbers(
-        texts.mask(held, texts[held].map(lambda text: f"{float(text):.17e}").astype("str")), mark
-    )
+    reading = read_numbers(texts.mask(held, texts[held].map(lambda text: f"{float(text):.17e}").astype("str")), mark)
     values = reading.values
     stray = values.isna()
     if counts[stray].sum() * 2 >= counts.sum():
@@ -141,9 +139,7 @@ def _dates(texts: pd.Series, counts: pd.Series, options: ReadOptions, notes: lis
 
 
 def _few(counts: pd.Series, stray: pd.Series) -> bool:
-    return bool(
-        counts[stray].sum() <= max(1, MAX_STRAY_SHARE * counts.sum()) and stray.sum() <= MAX_STRAY_WORDS
-    )
+    return bool(counts[stray].sum() <= max(1, MAX_STRAY_SHARE * counts.sum()) and stray.sum() <= MAX_STRAY_WORDS)
 
 
 def _one_spelling(texts: pd.Series, counts: pd.Series, notes: list[str]) -> pd.Series:

@@ -18,7 +18,7 @@ from auditkit.engine.cache import DiskCache
 from auditkit.engine.job import Fit, Job, perform
 from auditkit.errors import InputError
 from auditkit.models.preparation import Batch
-from auditkit.models.recipe import Recipe
+from auditkit.models.recipe import Model, Recipe
 from auditkit.stats.metrics import Metric, Scored
 from auditkit.stats.scores import Design, Score, cross_validation_inflation
 
@@ -40,9 +40,7 @@ def design_of(table: Table, folds: Folds) -> Design:
 class Engine:
     """Each fit runs on one thread, so its bits do not depend on how many run beside it."""
 
-    def __init__(
-        self, n_jobs: int = -1, cache: bool = True, on_fit: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, n_jobs: int = -1, cache: bool = True, on_fit: Callable[[], None] = lambda: None) -> None:
         if n_jobs == 0:
             raise InputError("n_jobs must be a number of cores, or -1 for all of them; got 0.")
         workers = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
@@ -60,9 +58,7 @@ class Engine:
         self._limits = self._libraries.limit(limits=1)
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self._pool.shutdown(wait=error is None, cancel_futures=True)
         self._limits.restore_original_limits()
 
@@ -76,11 +72,10 @@ class Engine:
             return job.batches()
         key = job.data_key
         with self._lock:
-            batches = self._prepared[key] = self._prepared.pop(key, None) or job.batches()
+            batches = self._prepared[key] = self._prepared.pop(key) if key in self._prepared else job.batches()
             while len(self._prepared) > 1 and (
                 len(self._prepared) > PREPARED_FOLDS
-                or sum(len(train.rows) * len(train.names) for train, _ in self._prepared.values())
-                > PREPARED_CELLS
+                or sum(len(train.rows) * len(train.names) for train, _ in self._prepared.values()) > PREPARED_CELLS
             ):
                 self._prepared.popitem(last=False)
         return batches
@@ -110,12 +105,14 @@ class Engine:
                 futures.append(self._memo[key][1])
         return [future.result() for future in futures]
 
+    def model(self, recipe: Recipe, table: Table, columns: tuple[str, ...]) -> Model:
+        """The recipe fitted on all the rows, to be kept. Fits are otherwise known by their predictions alone."""
+        return self._pool.submit(recipe.fit, Batch(table, columns, np.arange(len(table)))).result()
+
     def parts(self, jobs: list[Job]) -> tuple[Scored, ...]:
         return tuple(fit.scored(job) for job, fit in zip(jobs, self.fits(jobs), strict=True))
 
-    def score(
-        self, recipe: Recipe, table: Table, columns: tuple[str, ...], plan: Plan, metric: Metric
-    ) -> Score:
+    def score(self, recipe: Recipe, table: Table, columns: tuple[str, ...], plan: Plan, metric: Metric) -> Score:
         parts = self.parts([Job(recipe, table, columns, fold) for fold in plan.folds])
         return Score(metric, (Scored.join(parts),) if plan.pooled else parts, design_of(table, plan.folds))
 

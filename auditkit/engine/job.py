@@ -29,9 +29,7 @@ class Job:
         return digest(self.table.digest, cells, self.split.digest)
 
     def batches(self) -> tuple[Batch, Batch]:
-        return Batch(self.table, self.columns, self.split.train), Batch(
-            self.table, self.columns, self.split.test
-        )
+        return Batch(self.table, self.columns, self.split.train), Batch(self.table, self.columns, self.split.test)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +41,11 @@ class Fit:
     usage: Array
     contributions: Array
     exact: bool
+    shapes: Array
 
     def scored(self, job: Job) -> Scored:
         table, rows = job.table, job.split.test
-        return Scored(
-            table.y[rows], table.weights[rows], table.units[rows], self.score, self.label, self.probabilities
-        )
+        return Scored(table.y[rows], table.weights[rows], table.units[rows], self.score, self.label, self.probabilities)
 
     def to_bytes(self) -> bytes:
         stream = io.BytesIO()
@@ -70,5 +67,5 @@ def perform(job: Job, train: Batch, test: Batch) -> Fit:
         contributions = sampled_contributions(model, test, np.arange(len(job.table)))
     return Fit(
         prediction.score, prediction.label, prediction.probabilities, model.rounds,
-        np.empty(0) if usage is None else usage, contributions, exact,
+        np.empty(0) if usage is None else usage, contributions, exact, np.array(model.shapes),
     )  # fmt: skip

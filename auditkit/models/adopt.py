@@ -6,6 +6,7 @@ import json
 import pickle
 import sys
 import types
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,10 @@ from auditkit.code import call_object
 from auditkit.data.dataset import Dataset
 from auditkit.data.table import digest
 from auditkit.errors import InputError, suggest
+from auditkit.models.anatomy import final_step, is_search
+from auditkit.models.feed import Form
 from auditkit.models.spaces import space_of
-from auditkit.models.supplied import Form, Supplied, final_step, is_search
+from auditkit.models.supplied import Supplied
 from auditkit.results.records import Parameter
 
 LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "scipy", "pandas"}
@@ -32,11 +35,13 @@ SKOPS_TRUSTED = ("sklearn.", "imblearn.", "xgboost.sklearn.", "xgboost.core.Boos
 SKOPS_PLAIN = ("numpy.dtype", "collections.OrderedDict", "collections.defaultdict", "lightgbm.basic.Booster")
 
 
-def _load_skops(path: Path, trust: bool) -> Any:
+def load_skops(path: Path, trust: bool, also: tuple[str, ...] = ()) -> Any:
     import skops.io  # Slow to import.
 
+    if not zipfile.is_zipfile(path):
+        raise InputError(f"{path.name} is not a skops file, or is damaged. Save it again.")
     unknown = skops.io.get_untrusted_types(file=path)
-    foreign = [name for name in unknown if not name.startswith(SKOPS_TRUSTED) and name not in SKOPS_PLAIN]
+    foreign = [name for name in unknown if not name.startswith(SKOPS_TRUSTED + also) and name not in SKOPS_PLAIN]
     if foreign and not trust:
         raise InputError(
             f"{path.name} uses {', '.join(foreign[:5])}, which could run any code. If you trust it, add --allow-pickle."
@@ -49,9 +54,7 @@ def _load_xgboost(path: Path) -> Any:
     objective = json.loads(booster.save_config())["learner"]["objective"]["name"]
     model = xgboost.XGBClassifier() if objective.startswith(("binary", "multi")) else xgboost.XGBRegressor()
     model.load_model(path)
-    return model.set_params(
-        n_estimators=booster.num_boosted_rounds(), enable_categorical=True, feature_types=None
-    )
+    return model.set_params(n_estimators=booster.num_boosted_rounds(), enable_categorical=True, feature_types=None)
 
 
 def load_model(reference: str, folder: Path, allow_pickle: bool) -> Any:
@@ -68,13 +71,11 @@ def load_model(reference: str, folder: Path, allow_pickle: bool) -> Any:
             "or save the model with skops."
         )
     if not pickled and suffixes[-1:] not in ([".skops"], [".json"], [".ubj"]):
-        raise InputError(
-            f"{path.name} is not a known model file. Use .skops, XGBoost's .json or .ubj, or .joblib."
-        )
+        raise InputError(f"{path.name} is not a known model file. Use .skops, XGBoost's .json or .ubj, or .joblib.")
     try:
         if pickled:
             return joblib.load(path)
-        return _load_skops(path, allow_pickle) if suffixes[-1] == ".skops" else _load_xgboost(path)
+        return load_skops(path, allow_pickle) if suffixes[-1] == ".skops" else _load_xgboost(path)
     except InputError:
         raise
     except Exception as error:
@@ -82,9 +83,7 @@ def load_model(reference: str, folder: Path, allow_pickle: bool) -> Any:
 
 
 def check_estimator(estimator: Any) -> None:
-    if isinstance(estimator, type) or not all(
-        hasattr(estimator, name) for name in ("fit", "predict", "get_params")
-    ):
+    if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "predict", "get_params")):
         raise InputError(
             f"The model must be a scikit-learn-compatible estimator, with fit, predict and get_params; got "
             f"{type(estimator).__name__}. To audit another kind, give its predictions as scores."
@@ -140,7 +139,7 @@ def model_name(estimator: Any) -> str:
 
 def own_parameters(estimator: Any) -> dict[str, Parameter]:
     """The predictor's plain settings that are not its defaults. Text that could be a path is left out."""
-    final = final_step(estimator.estimator if is_search(estimator) else estimator)[1]
+    final = final_step(estimator)[1]
     try:
         defaults = type(final)().get_params(deep=False)
     except TypeError:
@@ -161,9 +160,7 @@ def ways_to_fit(estimator: Any, dataset: Dataset, inputs: tuple[str, ...], array
     known, space = tuned.get_params(), {}
     for name, span in (dataset.study.tuning.space or space_of(type(final).__name__)).items():
         if name not in known and prefix + name not in known:
-            raise InputError(
-                f"The model has no parameter {name!r}, named by tuning.space. {suggest(name, known)}"
-            )
+            raise InputError(f"The model has no parameter {name!r}, named by tuning.space. {suggest(name, known)}")
         space[prefix + name if prefix + name in known else name] = span
     recipe = Supplied(
         name=model_name(estimator), estimator=blank, identity=_identity(blank), inputs=inputs, arrays=arrays,

@@ -27,9 +27,7 @@ def _kinds(preparation: Preparation) -> dict[str, Any]:
     return {"feature_types": kinds, "enable_categorical": True, "nthread": 1}
 
 
-def _matrix(
-    train: Batch, keep: Array | slice, bins: int, like: xgboost.DMatrix | None = None
-) -> xgboost.DMatrix:
+def _matrix(train: Batch, keep: Array | slice, bins: int, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
     weights = None if train.weights is None else train.weights[keep]
     coded = train.coded(train.preparation)[keep]
     return xgboost.QuantileDMatrix(
@@ -71,11 +69,7 @@ class BoostedModel(Model):
         span = (0, self.rounds)
         values = self.booster.predict(rows, pred_contribs=True, strict_shape=True, iteration_range=span)
         values = values[:, :, :-1].transpose(0, 2, 1)
-        return (
-            values
-            if adds_up(values, self.booster.predict(rows, output_margin=True, iteration_range=span))
-            else None
-        )
+        return values if adds_up(values, self.booster.predict(rows, output_margin=True, iteration_range=span)) else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

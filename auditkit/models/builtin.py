@@ -113,9 +113,7 @@ def boosting(seed: int) -> Boosting:
 
 def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
     def scikit(name: str, kind: Any, linear: bool = False, **defaults: Any) -> Scikit:
-        return Scikit(
-            name=name, kind=kind, linear=linear, defaults=defaults, seed=seed, space=space_of(kind.__name__)
-        )
+        return Scikit(name=name, kind=kind, linear=linear, defaults=defaults, seed=seed, space=space_of(kind.__name__))
 
     suffix = "Classifier" if task.classifies else "Regressor"
     return (
@@ -131,9 +129,7 @@ def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
             max_samples=round(min(1.0 if rows < 3000 else 0.5, FOREST_ROWS / rows), 4),
         ),
         # Its own early stopping would split at random, whatever the groups and the time.
-        scikit(
-            "Histogram boosting", getattr(ensemble, f"HistGradientBoosting{suffix}"), early_stopping=False
-        ),
+        scikit("Histogram boosting", getattr(ensemble, f"HistGradientBoosting{suffix}"), early_stopping=False),
         boosting(seed),
     )
 

@@ -27,9 +27,7 @@ def adds_up(values: Array, output: Array) -> bool:
     if output.shape[1] != values.shape[2]:
         return False
     base = output - values.sum(axis=1)
-    return bool(
-        np.all(np.ptp(base, axis=0) <= 1e-3 * np.ptp(output, axis=0) + 1e-5 * (1 + np.abs(output).max()))
-    )
+    return bool(np.all(np.ptp(base, axis=0) <= 1e-3 * np.ptp(output, axis=0) + 1e-5 * (1 + np.abs(output).max())))
 
 
 def by_source(values: Array, sources: Array, count: int) -> Array:
@@ -42,9 +40,7 @@ def _dense(matrix: Any) -> Array:
 
 
 def _output(estimator: Any, matrix: Any) -> Array:
-    method = next(
-        name for name in ("decision_function", "predict_proba", "predict") if hasattr(estimator, name)
-    )
+    method = next(name for name in ("decision_function", "predict_proba", "predict") if hasattr(estimator, name))
     return np.asarray(getattr(estimator, method)(matrix))
 
 
@@ -100,11 +96,8 @@ def sampled_contributions(model: Model, batch: Batch, pool: Rows) -> Array:
     rows = batch.rows[: max(FEWEST_ROWS, SAMPLING_BUDGET // (BACKGROUND_ROWS * (width + 1)))]
     background = np.repeat(rng.choice(pool, BACKGROUND_ROWS // 2), 2)
     values = []
-    for index, start in enumerate(background):
-        if index % 2 == 0:
-            turns = rng.permuted(np.tile(np.arange(width), (len(rows), 1)), axis=1)
-        else:
-            turns = width - 1 - turns
+    orderings = [rng.permuted(np.tile(np.arange(width), (len(rows), 1)), axis=1) for _ in background[::2]]
+    for start, turns in zip(background, (way for one in orderings for way in (one, width - 1 - one)), strict=True):
         switched = turns[:, None, :] < np.arange(width + 1)[None, :, None]
         origins = np.where(switched, rows[:, None, None], start).reshape(-1, width)
         mixed = batch.table.take(origins[:, 0])

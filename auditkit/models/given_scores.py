@@ -23,9 +23,7 @@ def read_scores(table: Table, names: tuple[str, ...]) -> Prediction:
                 f"column of numbers for each class in the order {', '.join(task.classes)}."
             )
         label = np.array([codes[level] for level in spelt])[columns[0].codes]
-        return Prediction(
-            np.eye(len(codes))[label] if task.name == "multiclass" else label + 0.0, label, False
-        )
+        return Prediction(np.eye(len(codes))[label] if task.name == "multiclass" else label + 0.0, label, False)
     wanted = len(task.classes) if task.name == "multiclass" else 1
     if len(columns) != wanted or any(column.categorical for column in columns):
         raise InputError(

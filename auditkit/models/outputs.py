@@ -23,15 +23,11 @@ def read_prediction(estimator: Any, matrix: Any, task: Task, codes: Array, *, ow
     if own_labels or not ranks:
         classes = np.asarray(estimator.classes_)
         order = np.argsort(classes)
-        label = codes[order[np.searchsorted(classes[order], np.ravel(estimator.predict(matrix)))]].astype(
-            np.int16
-        )
+        label = codes[order[np.searchsorted(classes[order], np.ravel(estimator.predict(matrix)))]].astype(np.int16)
     if label is not None and not ranks:
         columns = (label[:, None] == codes).astype(float)
     else:
-        columns = _finite(
-            estimator.predict_proba(matrix) if probabilities else estimator.decision_function(matrix)
-        )
+        columns = _finite(estimator.predict_proba(matrix) if probabilities else estimator.decision_function(matrix))
         columns = np.column_stack([-columns, columns]) if columns.ndim == 1 else columns
     score = np.full((len(columns), len(task.classes)), 0.0 if probabilities else columns.min() - 1)
     score[:, codes] = columns

@@ -1,13 +1,14 @@
 """A recipe is a way to fit a model; fitting it gives a Model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 from auditkit.arrays import Array
 from auditkit.data.table import digest
 from auditkit.models.preparation import Batch
-from auditkit.study import Range
+from auditkit.study.blocks import Range
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class Prediction:
 class Model(ABC):
     rounds = 0
     """The number of trees, where early stopping chose it."""
+    shapes: Sequence[tuple[int, ...]] = ()
+    """The rows and columns left after each step, where it has steps."""
 
     @abstractmethod
     def predict(self, batch: Batch) -> Prediction: ...
@@ -56,6 +59,11 @@ class Recipe(ABC):
     def durable(self) -> bool:
         """Whether the fingerprint covers all the code that a fit runs, so that fits may be kept on disk."""
         return True
+
+    @property
+    def rebalances(self) -> bool:
+        """Whether class weights or resampling change the balance that the model sees."""
+        return False
 
     def fingerprint(self, train: Batch) -> str:
         return digest(type(self).__name__, self.name, sorted(self.params.items()), self.seed)

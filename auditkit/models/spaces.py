@@ -1,6 +1,6 @@
 """Search spaces of the known families, by the start of the estimator's class name."""
 
-from auditkit.study import Range
+from auditkit.study.blocks import Range
 
 
 def _log(low: float, high: float, integer: bool = False) -> Range:

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+from scipy.stats import norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
 from auditkit.arrays import Array
-from auditkit.study import Range
+from auditkit.study.blocks import Range
 
 CANDIDATES = 512
 
@@ -42,3 +43,21 @@ def headroom(points: Array, values: Array) -> float:
     mean, spread = surrogate.predict(anywhere, return_std=True)
     width = np.sqrt(2 * np.log(points.shape[1] * len(values) ** 2 * np.pi**2 / (6 * 0.1)) / 5)
     return float(np.max(mean + width * spread) - np.max((mean - width * spread)[: len(better)]))
+
+
+def from_cube(space: dict[str, Range], point: Array) -> dict[str, Any]:
+    def one(span: Range, at: float) -> Any:
+        if span.low is None or span.high is None:
+            return span.choices[round(at * (len(span.choices) - 1))]
+        value = span.low * (span.high / span.low) ** at if span.log else span.low + (span.high - span.low) * at
+        value = min(max(value, span.low), span.high)
+        return round(value) if span.integer else value
+
+    return {name: one(span, float(at)) for (name, span), at in zip(space.items(), point, strict=True)}
+
+
+def expected_improvement(surrogate: GaussianProcessRegressor, points: Array, best: float) -> tuple[Array, Array, Array]:
+    """The surrogate's mean and spread at the points, and what trying each is expected to add to `best`."""
+    mean, spread = surrogate.predict(points, return_std=True)
+    lead = (mean - best) / np.maximum(spread, 1e-300)
+    return mean, spread, (mean - best) * norm.cdf(lead) + spread * norm.pdf(lead)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,9 @@ from markupsafe import Markup
 
 from auditkit.errors import InputError
 from auditkit.render import text
+from auditkit.render.formats import PACKAGED
 from auditkit.results import Results
 from auditkit.results.records import Finding
-
-PACKAGED = Path(str(resources.files("auditkit.report_templates")))
 
 
 @dataclass(frozen=True)
@@ -51,22 +49,27 @@ def _one_line(markup: Any) -> Markup:
     return Markup(re.sub(r" ?\n\s*", " ", str(text.escape(markup)).strip()))
 
 
+def environment(overrides: Path | None) -> jinja2.Environment:
+    if overrides is not None and not overrides.is_dir():
+        raise InputError(f"The templates folder {overrides} does not exist. Check the path.")
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*filter(None, [overrides]), PACKAGED]),
+        autoescape=True,
+        finalize=text.escape,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.filters |= {**text.FILTERS, "line": _one_line}
+    return made
+
+
 class Templates:
     """The packaged templates, with any of them replaced by a file of the same name in `overrides`."""
 
     def __init__(self, results: Results, overrides: Path | None = None) -> None:
-        if overrides is not None and not overrides.is_dir():
-            raise InputError(f"The templates folder {overrides} does not exist. Check the path.")
         self.results, self.figures, self.overridden = results, list[str](), overrides is not None
-        self.environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader([*filter(None, [overrides]), PACKAGED]),
-            autoescape=True,
-            finalize=text.escape,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        self.environment.filters |= {**text.FILTERS, "line": _one_line}
+        self.environment = environment(overrides)
         self.environment.globals |= {
             "results": results,
             "data": results.data,
@@ -79,54 +82,43 @@ class Templates:
         self.findings = [self._worded(finding) for finding in results.findings]
         self.environment.globals["findings"] = self.findings
         self.sections = [self._section(key, check) for key, check in results.checks]
-        self.environment.globals["sections"] = self.sections
+        self.review = [self._section(key, check) for key, check in results.review]
+        self.environment.globals |= {"sections": self.sections, "review": self.review}
 
     def _next_figure(self, name: str) -> int:
-        self.figures.append(name)
+        self.figures.append(name.replace(".", "-"))
         return len(self.figures)
 
-    def _module(self, name: str, **values: Any) -> Any:
+    def module(self, name: str, **values: Any) -> Any:
         try:
             return self.environment.get_template(name).make_module(values)
         except jinja2.TemplateNotFound:
-            raise InputError(
-                f"There is no template {name}. The results may come from a newer auditkit."
-            ) from None
+            raise InputError(f"There is no template {name}. The results may come from a newer auditkit.") from None
         except jinja2.TemplateError as error:
             if not self.overridden:
                 raise
             raise InputError(f"The template {name}, or one that it includes, is faulty: {error}") from error
 
     def _worded(self, finding: Finding) -> Worded:
-        words = self._module(f"findings/{finding.code}.j2", f=finding)
+        words = self.module(f"findings/{finding.code}.j2", f=finding)
         return Worded(finding, _one_line(words.title), _one_line(words.detail), _one_line(words.remedy))
 
     def _section(self, key: str, check: Any) -> Section:
-        about = self._module("parts/questions.j2").checks[key]
-        part = self._module(f"sections/{key if check.status == 'done' else 'not_run'}.qmd.j2", check=check)
-        own = [
-            worded.finding
-            for worded in self.findings
-            if worded.finding.code.partition(".")[0] in about["codes"]
-        ]
+        about = self.module("parts/questions.j2").checks[key]
+        part = self.module(f"sections/{key if check.status == 'done' else 'not_run'}.qmd.j2", check=check)
+        own = [worded.finding for worded in self.findings if worded.finding.code.partition(".")[0] in about["codes"]]
         worst = next((finding.severity for finding in own if finding.severity != "note"), None)
-        status = worst or (
-            check.status if check.status != "done" else "open" if getattr(part, "open", False) else "ok"
-        )
-        question, answer, step = (
-            _one_line(words) for words in (about["question"], part.answer, part.next_step)
-        )
+        status = worst or (check.status if check.status != "done" else "open" if getattr(part, "open", False) else "ok")
+        question, answer, step = (_one_line(words) for words in (about["question"], part.answer, part.next_step))
         return Section(key, check, about["title"], question, answer, step, status, Markup(str(part)))
 
     def fill(self, name: str, **values: Any) -> str:
-        return re.sub(r"\n{3,}", "\n\n", str(self._module(name, **values))).strip() + "\n"
+        return re.sub(r"\n{3,}", "\n\n", str(self.module(name, **values))).strip() + "\n"
 
     def source(self, name: str) -> str:
         assert self.environment.loader is not None
         return self.environment.loader.get_source(self.environment, name)[0]
 
-    def document(self, logo: str | None = None) -> Document:
-        markdown = self.fill("report.qmd.j2", logo=logo)
-        return Document(
-            text.printable(self.results.title), markdown, tuple(self.figures), self.source("report.css")
-        )
+    def document(self, logo: str | None = None, downloads: tuple[str, ...] = ()) -> Document:
+        markdown = self.fill("report.qmd.j2", logo=logo, downloads=downloads)
+        return Document(text.printable(self.results.title), markdown, tuple(self.figures), self.source("report.css"))

@@ -33,9 +33,7 @@ def drawable(text: str) -> bool:
 @functools.lru_cache(maxsize=len(FACES))
 def cut_down(file: str, letters: frozenset[str]) -> bytes:
     font, stream = TTFont(FOLDER / file, recalcTimestamp=False, lazy=True), io.BytesIO()
-    cutter = subset.Subsetter(
-        subset.Options(hinting=False, drop_tables=["FFTM"], name_IDs=["*"], notdef_outline=True)
-    )
+    cutter = subset.Subsetter(subset.Options(hinting=False, drop_tables=["FFTM"], name_IDs=["*"], notdef_outline=True))
     cutter.populate(unicodes={*range(32, 127), *map(ord, letters)})
     cutter.subset(font)
     font.save(stream)

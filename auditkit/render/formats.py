@@ -1,9 +1,12 @@
 """The formats of a report and their file names."""
 
 from collections.abc import Iterable
+from importlib import resources
+from pathlib import Path
 
 from auditkit.errors import InputError, suggest
 
+PACKAGED = Path(str(resources.files("auditkit.report_templates")))
 FILES = {"html": "report.html", "pdf": "report.pdf", "md": "summary.md", "qmd": "report.qmd"}
 DEFAULT = "html,pdf"
 

@@ -42,6 +42,10 @@ def font_faces(letters: str) -> str:
 
 
 def page(document: Document, images: dict[str, bytes], date: str) -> str:
-    body = to_html(document.markdown, lambda name: _inline(name, images[name]) if name in images else "")
+    def address(name: str) -> str:
+        # Figures are named without an ending, so that Quarto can choose one for each format.
+        return next((_inline(file, images[file]) for file in (name, f"{name}.svg") if file in images), "")
+
+    body = to_html(document.markdown, address)
     faces = font_faces(document.markdown + document.css)
     return PAGE.format(title=html.escape(document.title), date=date, fonts=faces, css=document.css, body=body)

@@ -29,9 +29,7 @@ def _parser() -> MarkdownIt:
     # Raw HTML stays off, so that text which slipped past the escaping is still only text.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").use(front_matter_plugin)
     parser.use(attrs_plugin, spans=True, allowed=["class", "alt"])
-    parser.use(
-        container_plugin, "division", validate=lambda info, *_: info.strip().startswith("{"), render=_division
-    )
+    parser.use(container_plugin, "division", validate=lambda info, *_: info.strip().startswith("{"), render=_division)
     parser.core.ruler.before("inline", "heading_ids", _heading_ids)
     return parser
 
@@ -49,9 +47,7 @@ def to_html(markdown: str, address_of: Callable[[str], str]) -> str:
 def to_text(markdown: str) -> str:
     """A line for each paragraph, without markup."""
     paragraphs = (token.children or () for token in _parser().parse(markdown) if token.type == "inline")
-    words = (
-        "".join(" " if part.type == "softbreak" else part.content for part in parts) for parts in paragraphs
-    )
+    words = ("".join(" " if part.type == "softbreak" else part.content for part in parts) for parts in paragraphs)
     return "\n".join(words).replace("\u00a0", " ")
 
 

@@ -5,10 +5,12 @@ import datetime
 import io
 import platform
 import shutil
+from importlib import metadata
 from typing import Any
 
 from auditkit.errors import FormatError
 
+SETTERS = ("auditkit", "weasyprint", "pydyf", "matplotlib", "fonttools", "pillow")
 LINUX_INSTALLS = {
     "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
     "dnf": "sudo dnf install pango",
@@ -40,7 +42,7 @@ def _weasyprint() -> Any:
     return weasyprint
 
 
-def to_pdf(page: str, results_json: str, date: datetime.date) -> bytes:
+def to_pdf(page: str, results_json: str, date: datetime.date, look: str) -> bytes:
     weasyprint = _weasyprint()
     # Everything is inline, so nothing that the page names is fetched from a file or the network.
     fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
@@ -50,4 +52,9 @@ def to_pdf(page: str, results_json: str, date: datetime.date) -> bytes:
         created=moment, modified=moment, relationship="Source",
     )  # fmt: skip
     source = weasyprint.HTML(string=page, base_url="about:audit", url_fetcher=fetcher)
-    return bytes(source.write_pdf(pdf_variant="pdf/a-3b", attachments=[attachment]))
+    options = {"pdf_variant": "pdf/a-3b", "attachments": [attachment]}
+    document = source.render(**options)
+    # All that shapes the pages besides the results, so that `verify` knows whether to expect the same bytes.
+    libraries = ", ".join(f"{name} {metadata.version(name)}" for name in SETTERS)
+    document.metadata.generator = f"{libraries}, Pango {weasyprint.text.ffi.pango.pango_version()}, templates {look}"
+    return bytes(document.write_pdf(**options))

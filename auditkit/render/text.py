@@ -81,9 +81,7 @@ def number(value: float, places: int | None = None, signed: bool = False) -> str
 
 
 def point(estimate: Estimate, places: int | None = None) -> str:
-    return number(
-        estimate.value, digits(estimate) if places is None else places, isinstance(estimate, Difference)
-    )
+    return number(estimate.value, digits(estimate) if places is None else places, isinstance(estimate, Difference))
 
 
 def limits(estimate: Estimate, places: int | None = None) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, ValidationError
@@ -11,6 +10,7 @@ from auditkit.cutoffs import Cutoffs
 from auditkit.errors import InputError
 from auditkit.results import evidence
 from auditkit.results.records import Finding, NotRun, Record
+from auditkit.results.review import Calibration, Mark, Shift, Subgroups
 from auditkit.results.summary import DataSummary, Headline, ModelSummary, Provenance
 
 SCHEMA = 1
@@ -26,9 +26,17 @@ class Checks(Record):
     shap_stability: evidence.ShapStability | NotRun
     pr_threshold: evidence.PrThreshold | NotRun
 
-    @property
-    def failed(self) -> list[str]:
-        return [name for name, check in self if check.status == "failed"]
+
+class Review(Record):
+    """Further sections, from the predictions that the checks have already made."""
+
+    calibration: Calibration | NotRun
+    subgroups: Subgroups | NotRun
+    shift: Shift | NotRun
+
+
+def any_failed(*groups: Checks | Review) -> bool:
+    return any(check.status == "failed" for group in groups for _, check in group)
 
 
 class Results(Record):
@@ -40,6 +48,8 @@ class Results(Record):
     data: DataSummary
     model: ModelSummary
     checks: Checks
+    review: Review
+    marks: tuple[Mark, ...]
     cutoffs: Cutoffs
     provenance: Provenance
 
@@ -47,11 +57,11 @@ class Results(Record):
         return json.dumps(self.model_dump(mode="json"), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def verdict_of(findings: Iterable[Finding], checks: Checks) -> Verdict:
+def verdict_of(findings: Iterable[Finding], failed: bool) -> Verdict:
     severities = {finding.severity for finding in findings}
     if "critical" in severities:
         return "blocked"
-    return "incomplete" if checks.failed else "questions" if "warning" in severities else "clear"
+    return "incomplete" if failed else "questions" if "warning" in severities else "clear"
 
 
 def parse_results(data: bytes, name: str) -> Results:
@@ -63,21 +73,10 @@ def parse_results(data: bytes, name: str) -> Results:
             f"{name} is not an audit's results. Give the results.json that `auditkit run` wrote."
         ) from None
     if isinstance(version, int) and version > SCHEMA:
-        raise InputError(
-            f"{name} has schema {version}, and this auditkit reads up to {SCHEMA}. Upgrade auditkit."
-        )
+        raise InputError(f"{name} has schema {version}, and this auditkit reads up to {SCHEMA}. Upgrade auditkit.")
     try:
         return Results.model_validate(stored)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         raise InputError(f"{name} is damaged at {where}: {first['msg']}. Run the audit again.") from None
-
-
-def load_results(path: Path) -> Results:
-    """Read a results.json, or the one in a folder."""
-    file = path / "results.json" if path.is_dir() else path
-    try:
-        return parse_results(file.read_bytes(), file.name)
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None

@@ -3,12 +3,14 @@
 from typing import Literal
 
 from auditkit.results.records import Difference, Estimate, Evidence, GoalStatus, Parameter, Record
-from auditkit.study import Range
+from auditkit.study.blocks import Method, Range
 
 
 class Rung(Record):
     name: str
     tuned: bool
+    own: bool
+    """The user's model or one of the study's candidates, as against a built-in yardstick."""
     audited: bool
     score: Estimate
     against_audited: Difference | None
@@ -67,6 +69,12 @@ class Leakage(Evidence):
     rows: int
 
 
+class Bootstrap(Record):
+    scores: tuple[float, ...]
+    middle: Estimate
+    """The median of the refits' scores, and the range of all but the outermost 5%."""
+
+
 class NoiseFloor(Evidence):
     verdict: Literal["quiet", "unstable", "too_few"]
     folds: tuple[Estimate, ...]
@@ -76,6 +84,7 @@ class NoiseFloor(Evidence):
     seeds: tuple[float, ...]
     seed_spread: float | None
     smallest_difference: float
+    bootstrap: Bootstrap | None
 
 
 class Stage(Record):
@@ -123,6 +132,7 @@ class TrialSummary(Record):
 
 class SearchSummary(Record):
     model: str
+    method: Method
     stage: str | None
     space: dict[str, Range]
     start: float
@@ -140,6 +150,22 @@ class SearchSummary(Record):
     winner: dict[str, Parameter]
 
 
+class Rival(Record):
+    search: SearchSummary
+    lead: Difference
+    """Of the study's own method over this one."""
+
+
+class Surrogate(Record):
+    """The Gaussian process along one parameter, with the others at their best."""
+
+    parameter: str
+    settings: tuple[float, ...]
+    mean: tuple[float, ...]
+    spread: tuple[float, ...]
+    improvement: tuple[float, ...]
+
+
 class TuningPlateau(Evidence):
     verdict: Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
     floor: float
@@ -148,12 +174,23 @@ class TuningPlateau(Evidence):
     searches: tuple[SearchSummary, ...]
     first_round: tuple[SearchSummary, ...]
     first_round_ceiling: float | None
+    rivals: tuple[Rival, ...]
+    surrogate: Surrogate | None
 
 
 class Swarm(Record):
     """Counts of rows by bin of SHAP value, for the low, middle and high third of the column and for the rest."""
 
     counts: tuple[tuple[int, ...], ...]
+
+
+class CrossCheck(Record):
+    """The share of positives where a yes/no column is at `level`, less the share elsewhere."""
+
+    level: str
+    difference: Difference
+    agrees: bool | None
+    """None where the model or the counts show no direction."""
 
 
 class Driver(Record):
@@ -167,6 +204,7 @@ class Driver(Record):
     above_noise: bool
     family: tuple[str, ...]
     swarm: Swarm | None
+    cross_check: CrossCheck | None
 
 
 class ShapStability(Evidence):

@@ -4,7 +4,7 @@ import datetime
 from typing import Any, Literal
 
 from auditkit.results.records import Estimate, Parameter, Record
-from auditkit.study import TaskName
+from auditkit.study.blocks import TaskName
 
 Role = Literal[
     "number", "category",
@@ -25,6 +25,16 @@ class ColumnSummary(Record):
 class Conversion(Record):
     column: str | None
     text: str
+
+
+class Preparing(Record):
+    """What one step did to a table. The pairs are counts before and after."""
+
+    step: str
+    columns: tuple[str, ...] = ()
+    cells: int = 0
+    rows: tuple[int, int]
+    width: tuple[int, int]
 
 
 class SplitSummary(Record):
@@ -48,6 +58,7 @@ class DataSummary(Record):
     target_quartiles: tuple[float, ...]
     columns: tuple[ColumnSummary, ...]
     conversions: tuple[Conversion, ...]
+    steps: tuple[Preparing, ...]
     split: SplitSummary
     sha256: str
 
@@ -62,14 +73,21 @@ class Headline(Estimate):
 
 class ModelSummary(Record):
     name: str
-    origin: Literal["built_in", "unfitted", "fitted", "cloned", "scores"]
+    origin: Literal["built_in", "candidate", "unfitted", "fitted", "cloned", "scores"]
     """`fitted` is scored as it came; `cloned` came fitted, but with no test table only its clones are scored."""
     parameters: dict[str, Parameter]
     adaptations: tuple[str, ...] = ()
+    steps: tuple[Preparing, ...] = ()
+    """A candidate's steps, as they went in its last training fold."""
 
 
 class Provenance(Record):
     date: datetime.date
     study: dict[str, Any]
+    origin: Literal["study", "flags", "demo", "python"]
+    flags: tuple[str, ...]
+    """The keys of the study that were set when it was run, and not in its file."""
     command: str
+    code: dict[str, str]
+    """The SHA-256 of each file of code, or of a model, that the study names."""
     versions: dict[str, str]

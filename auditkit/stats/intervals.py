@@ -27,9 +27,7 @@ def margin(terms: Array) -> float:
     return float(special.stdtrit(freedom, 1 - TAIL)) * error
 
 
-def interval(
-    value: float, half: float, scarce: int, best: float | None = None, worst: float | None = None
-) -> Estimate:
+def interval(value: float, half: float, scarce: int, best: float | None = None, worst: float | None = None) -> Estimate:
     """An interval about `value` that respects the metric's bounds and the skew beside them."""
     low, high = value - half, value + half
     if best is not None and worst is not None:
@@ -40,9 +38,7 @@ def interval(
         # A loss is skewed to the right; its logarithm is nearly symmetric.
         factor = float(np.exp(min(half / (best - value), 20)))
         low, high = best - (best - value) * factor, best - (best - value) / factor
-    return Estimate(
-        value=value, low=min(low, value), high=max(high, value), enough=scarce >= CUTOFFS.judge_rows
-    )
+    return Estimate(value=value, low=min(low, value), high=max(high, value), enough=scarce >= CUTOFFS.judge_rows)
 
 
 def _korn_graubard(share: float, error: float, scarce: int) -> tuple[float, float]:

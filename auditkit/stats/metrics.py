@@ -39,9 +39,7 @@ class Scored:
 
     @staticmethod
     def join(parts: "tuple[Scored, ...]") -> "Scored":
-        arrays = zip(
-            *((part.y, part.weights, part.units, part.score, part.label) for part in parts), strict=True
-        )
+        arrays = zip(*((part.y, part.weights, part.units, part.score, part.label) for part in parts), strict=True)
         y, weights, units, score, label = (np.concatenate(pieces) for pieces in arrays)
         return Scored(y, weights, units, score, label, parts[0].probabilities)
 
@@ -110,9 +108,7 @@ class SquaredError(Metric):
         return -float(np.average(self._losses(rows), weights=rows.weights))
 
     def terms(self, rows: Scored, folds: int) -> Array:
-        return by_unit(
-            -rows.weights * (self._losses(rows) + self.value(rows)) / rows.weights.sum(), rows.units
-        )
+        return by_unit(-rows.weights * (self._losses(rows) + self.value(rows)) / rows.weights.sum(), rows.units)
 
 
 SQUARED_ERROR = SquaredError("neg_squared_error", "negative squared error", best=0)
@@ -148,9 +144,7 @@ class _ReplayClassifier(ClassifierMixin, _Replay):  # type: ignore[misc]
 class _ReplayProbabilities(_ReplayClassifier):
     def predict_proba(self, _: object) -> Array:
         score = self.rows.score.astype(float)
-        columns = (
-            np.column_stack([1 - score, score]) if score.ndim == 1 else score / score.sum(1, keepdims=True)
-        )
+        columns = np.column_stack([1 - score, score]) if score.ndim == 1 else score / score.sum(1, keepdims=True)
         return columns[:, self.order]
 
 

@@ -62,6 +62,12 @@ class Score:
         return standard_error(self.terms)
 
     @property
+    def shortfall(self) -> float:
+        """The distance to the metric's best; for a scorer of unknown range, to 1 or, if it is a loss, to 0."""
+        best = self.metric.best
+        return max((float(self.value > 0) if best is None else best) - self.value, 0.0)
+
+    @property
     def margin(self) -> float:
         return _margin(self.terms, self.folds, self.design)
 
@@ -90,11 +96,7 @@ def optimism_of_best(values: Sequence[float], terms: Sequence[Array], draws: int
     """
     centre, units = np.array(values), np.array(terms)
     spread, axes = np.linalg.eigh(units @ units.T)
-    noise = (
-        np.random.default_rng(0).standard_normal((draws, len(centre)))
-        * np.sqrt(np.maximum(spread, 0))
-        @ axes.T
-    )
+    noise = np.random.default_rng(0).standard_normal((draws, len(centre))) * np.sqrt(np.maximum(spread, 0)) @ axes.T
     # Noise that all share moves no choice, and would only blur the mean.
     noise -= noise.mean(axis=1, keepdims=True)
     noise = np.concatenate([noise, -noise])

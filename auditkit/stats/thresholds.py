@@ -7,6 +7,10 @@ import numpy as np
 
 from auditkit.arrays import Array
 from auditkit.stats.metrics import Scored
+from auditkit.study.blocks import Threshold
+
+SEARCH_POINTS = 1000
+FEWEST_FLAGGED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,3 +68,23 @@ def sweep(rows: Scored, points: int) -> Sweep:
         for side in (positive, ~positive)
     )
     return Sweep(thresholds, hits[1:], false_alarms[1:], float(hits[0]), float(false_alarms[0]))
+
+
+def objective(counts: Sweep, wish: Threshold) -> Array:
+    """Higher is better."""
+    return counts.f1 if wish.costs is None else -counts.cost(wish.costs.false_positive, wish.costs.false_negative)
+
+
+def choose(rows: Scored, wish: Threshold) -> tuple[float, bool]:
+    """The threshold that the rule picks on these rows, and whether the rule could be met at all."""
+    counts = sweep(rows, SEARCH_POINTS)
+    place, reachable = int(np.argmax(objective(counts, wish))), True
+    if wish.top_share is not None:
+        place = int(np.argmax(counts.flagged <= wish.top_share))
+    elif wish.min_recall is not None:
+        place = int(np.flatnonzero(counts.recall >= wish.min_recall)[-1])
+    elif wish.min_precision is not None:
+        precision = np.where(counts.hits + counts.false_alarms >= FEWEST_FLAGGED, counts.precision, 0)
+        reachable = bool(precision.max() >= wish.min_precision)
+        place = int(np.argmax(precision >= wish.min_precision if reachable else precision))
+    return float(counts.thresholds[place]), reachable

@@ -29,14 +29,10 @@ class Runner:
         done = dict(map(json.loads, file.read_text().splitlines())) if file.exists() else {}
         missing = [key for key in wanted if key not in done]
         with file.open("a") as stream:
-            outcomes = Parallel(self.jobs, return_as="generator")(
-                delayed(work)(*wanted[key]) for key in missing
-            )
+            outcomes = Parallel(self.jobs, return_as="generator")(delayed(work)(*wanted[key]) for key in missing)
             for key, outcome in zip(missing, outcomes, strict=True):
                 done[key] = outcome
-                print(
-                    json.dumps([key, outcome], default=lambda number: number.item()), file=stream, flush=True
-                )
+                print(json.dumps([key, outcome], default=lambda number: number.item()), file=stream, flush=True)
         return [done[key] for key in wanted]
 
     def seeds(self, share: float) -> list[tuple[str, int]]:
@@ -52,15 +48,11 @@ class Runner:
         )
 
     def clean(self) -> str:
-        calls = [("spread", seed) for seed in range(3 * self.runs)] + [
-            ("dominant", seed) for seed in range(self.runs)
-        ]
+        calls = [("spread", seed) for seed in range(3 * self.runs)] + [("dominant", seed) for seed in range(self.runs)]
         return tables.clean(self.map(leaks.clean_run, calls))
 
     def _audits(self) -> tables.Records:
-        return self.map(
-            audits.audit_run, [(name, seed, seed % LONGER_EVERY == 1) for name, seed in self.seeds(0.6)]
-        )
+        return self.map(audits.audit_run, [(name, seed, seed % LONGER_EVERY == 1) for name, seed in self.seeds(0.6)])
 
     def audits(self) -> str:
         return tables.audits(self._audits())
@@ -70,16 +62,11 @@ class Runner:
 
     def gains(self) -> str:
         stated = self._audits()
-        floors = {
-            name: float(np.median([run["floor"] for run in stated if run["design"] == name]))
-            for name in DESIGNS
-        }
+        floors = {name: float(np.median([run["floor"] for run in stated if run["design"] == name])) for name in DESIGNS}
         cells = [(name, linear, round(floors[name], 4)) for name in DESIGNS for linear in (False, True)]
         links = {cell[:2]: link for cell, link in zip(cells, self.map(gains.link_for, cells), strict=True)}
         calls = [(name, seed, links[name, bool(seed % 2)], bool(seed % 2)) for name, seed in self.seeds(2)]
-        return tables.gains(
-            [{**run, "floor": floors[run["design"]]} for run in self.map(gains.gain_run, calls)]
-        )
+        return tables.gains([{**run, "floor": floors[run["design"]]} for run in self.map(gains.gain_run, calls)])
 
     def real(self) -> str:
         if not real.FOLDER.is_dir():
@@ -98,13 +85,9 @@ def main() -> None:
     parts = ["planted", "clean", "audits", "shuffled", "gains", "real"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts, help=f"any of {', '.join(parts)}")
-    parser.add_argument(
-        "--runs", type=int, default=100, help="seeds for each kind of fault; other counts follow"
-    )
+    parser.add_argument("--runs", type=int, default=100, help="seeds for each kind of fault; other counts follow")
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument(
-        "--out", type=Path, default=Path("out/verdicts"), help="delete it after changing a method"
-    )
+    parser.add_argument("--out", type=Path, default=Path("out/verdicts"), help="delete it after changing a method")
     options = parser.parse_args()
     runner = Runner(options.out, options.runs, options.jobs)
     for part in options.parts:

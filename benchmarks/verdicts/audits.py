@@ -40,13 +40,11 @@ def _batch(dataset: Dataset, frame: pd.DataFrame) -> Batch:
 
 def _on_fresh(recipe: Recipe, train: Batch, fresh: Batch) -> Scored:
     answer = recipe.fit(train).predict(fresh)
-    return Scored(fresh.y, fresh.table.weights, fresh.rows, answer.score, answer.label, answer.probabilities)
+    return Scored(fresh.y, np.ones(len(fresh.y)), fresh.rows, answer.score, answer.label, answer.probabilities)
 
 
 def _covers(estimate: Estimate | None, truth: float) -> list[float] | None:
-    return (
-        None if estimate is None else [estimate.low <= truth <= estimate.high, estimate.high - estimate.low]
-    )
+    return None if estimate is None else [estimate.low <= truth <= estimate.high, estimate.high - estimate.low]
 
 
 def _context(dataset: Dataset, holdout: Holdout | None, engine: Engine) -> Context:
@@ -60,9 +58,7 @@ def _threshold(context: Context, final: Scored) -> dict[str, Any]:
     chosen = evidence.points[0]
     assert chosen.cost is not None
     flags, positive = final.score >= chosen.threshold, final.y == 1
-    cost = np.mean(
-        COSTS["false_positive"] * (flags & ~positive) + COSTS["false_negative"] * (~flags & positive)
-    )
+    cost = np.mean(COSTS["false_positive"] * (flags & ~positive) + COSTS["false_negative"] * (~flags & positive))
     return {
         "precision": _covers(chosen.precision, positive[flags].mean()) if flags.any() else None,
         "recall": _covers(chosen.recall, flags[positive].mean()),
@@ -102,7 +98,7 @@ def audit_run(name: str, seed: int, longer: bool = False) -> dict[str, Any]:
             record |= _threshold(context, final)
         if longer and tuning.verdict == "stop":
             again = [
-                search(dataset, engine, found.default, 10 * len(found.trials)) for found in selection.searches
+                search(dataset, engine, found.default, 10 * len(found.trials), "tpe") for found in selection.searches
             ]
             best = [
                 max(

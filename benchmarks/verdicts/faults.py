@@ -68,9 +68,7 @@ def category(world: World, draw: Draw, power: float, rng: np.random.Generator) -
 def twins(world: World, draw: Draw, power: float, rng: np.random.Generator) -> Planted:
     copy = _noisy(world, draw, power, rng)
     blur = rng.uniform(0.05, 0.4) * copy.std()
-    return _added(
-        draw, copy, leak=copy, twin=np.exp(-(copy + blur * rng.standard_normal(len(copy))) / copy.std())
-    )
+    return _added(draw, copy, leak=copy, twin=np.exp(-(copy + blur * rng.standard_normal(len(copy))) / copy.std()))
 
 
 def _pair(make: Callable[[Array, Array], Array]) -> Fault:
@@ -115,9 +113,7 @@ def derived(world: World, draw: Draw, power: float, rng: np.random.Generator) ->
     def derive(frame: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame({"recent": frame.y.rolling(size, min_periods=1).mean()})
 
-    return Planted(
-        draw.frame, ("leakage.preprocessing",), ("recent",), derive(draw.frame).to_numpy(), derive=derive
-    )
+    return Planted(draw.frame, ("leakage.preprocessing",), ("recent",), derive(draw.frame).to_numpy(), derive=derive)
 
 
 def _repeated(draw: Draw, power: float, rng: np.random.Generator) -> tuple[pd.DataFrame, Array]:
@@ -156,9 +152,7 @@ def _entities(marks: str) -> Fault:
         rows, y = len(draw.frame), draw.frame.y.to_numpy()
         order = np.argsort(y + rng.standard_normal(rows) * 0.3 * y.std() * (1 - power) ** 2, kind="stable")
         entity = rng.permutation(rows)[np.argsort(order) // int(3 + 9 * power)]
-        traits = {
-            f"trait{k}": rng.normal(50, 10, rows).round(3 if marks == "fine" else 0)[entity] for k in range(4)
-        }
+        traits = {f"trait{k}": rng.normal(50, 10, rows).round(3 if marks == "fine" else 0)[entity] for k in range(4)}
         if marks == "key":
             traits = {name: values + rng.normal(0, 0.3, rows) for name, values in traits.items()}
             traits["visit"] = np.array([f"P{who}_{row}" for row, who in enumerate(entity)])
@@ -173,9 +167,7 @@ def drift(world: World, draw: Draw, power: float, rng: np.random.Generator) -> P
     spell = np.arange(rows) * 40 // rows
     level = rng.standard_normal(40)[spell] * (1 + 5 * power)
     latent = (draw.latent + level) * draw.latent.std() / (draw.latent + level).std()
-    frame = draw.frame.assign(
-        y=world.outcome(latent), rate=rng.normal(3, 1, 40)[spell] + rng.normal(0, 1e-3, rows)
-    )
+    frame = draw.frame.assign(y=world.outcome(latent), rate=rng.normal(3, 1, 40)[spell] + rng.normal(0, 1e-3, rows))
     return Planted(frame, ("leakage.time",), units=spell, settings={"split": {"row_order": True}})
 
 

@@ -21,24 +21,19 @@ def _differences(name: str, seed: int, link: float, linear: bool, equals: bool) 
     design, rng = DESIGNS[name], np.random.default_rng([seed, 6])
     draw = design.draw(seed)
     extra = {
-        column: link * draw.noise + np.sqrt(1 - link**2) * rng.standard_normal(design.rows)
-        for column in ("a", "b")
+        column: link * draw.noise + np.sqrt(1 - link**2) * rng.standard_normal(design.rows) for column in ("a", "b")
     }
     with warnings.catch_warnings(action="ignore"), Engine(1, cache=False) as engine:
         dataset, _ = design.dataset(draw.frame.assign(**extra), seed)
         base = tuple(column for column in dataset.features if column not in extra)
-        recipe = (
-            ladder(dataset.table.task, design.rows, seed)[0] if linear else probe(dataset.table.task, seed)
-        )
+        recipe = ladder(dataset.table.task, design.rows, seed)[0] if linear else probe(dataset.table.task, seed)
         with_a = try_out(dataset, engine, recipe, (*base, "a")).score
         found = {"gain": compare(with_a, try_out(dataset, engine, recipe, base).score)}
         if equals:
             found["sets"] = compare(with_a, try_out(dataset, engine, recipe, (*base, "b")).score)
             params = {**probe(dataset.table.task, seed).params, "subsample": 0.6, "colsample_bytree": 0.6}
             first, second = (boosting(seed + k).trial(params) for k in (0, 1))
-            found["models"] = compare(
-                *(try_out(dataset, engine, twin, base).score for twin in (first, second))
-            )
+            found["models"] = compare(*(try_out(dataset, engine, twin, base).score for twin in (first, second)))
     return found
 
 

@@ -20,7 +20,8 @@ from auditkit.evaluation import evaluate
 from auditkit.models.builtin import Constant, probe
 from auditkit.results.records import Finding
 from auditkit.selection import Selection, try_out
-from auditkit.study import ReadOptions, build_study
+from auditkit.study import build_study
+from auditkit.study.blocks import ReadOptions
 from benchmarks.verdicts.faults import FAULTS, Planted
 from benchmarks.verdicts.worlds import World, varied
 
@@ -42,10 +43,8 @@ def leakage_findings(planted: Planted) -> list[Finding]:
             try_out(dataset, engine, Constant(), ()),
             try_out(dataset, engine, probe(dataset.table.task, 0), dataset.features),
         )
-        selection = Selection(constant, (), (), (), None, audited, True, 0.0)
-        return leakage.run(
-            Context(dataset, selection, engine, evaluate(dataset, holdout, selection, engine, None))
-        )[1]
+        selection = Selection(constant=constant, audited=audited, built_in=True, floor=0.0)
+        return leakage.run(Context(dataset, selection, engine, evaluate(dataset, holdout, selection, engine, None)))[1]
 
 
 def names_it(planted: Planted, findings: list[Finding]) -> bool:
@@ -54,9 +53,7 @@ def names_it(planted: Planted, findings: list[Finding]) -> bool:
 
 
 def _targets(world: World, y: Array) -> Array:
-    return (
-        (y[:, None] == np.unique(y)).astype(float) if world.task == "multiclass" else y[:, None].astype(float)
-    )
+    return (y[:, None] == np.unique(y)).astype(float) if world.task == "multiclass" else y[:, None].astype(float)
 
 
 def _error(world: World, truth: Array, predicted: Array) -> float:
@@ -64,21 +61,15 @@ def _error(world: World, truth: Array, predicted: Array) -> float:
     if not varying.any():
         return float("nan")
     metric = r2_score if world.task == "regression" else roc_auc_score
-    return 1 - float(
-        np.mean([metric(a, b) for a, b in zip(truth.T[varying], predicted.T[varying], strict=True)])
-    )
+    return 1 - float(np.mean([metric(a, b) for a, b in zip(truth.T[varying], predicted.T[varying], strict=True)]))
 
 
 def _best_error(world: World, inputs: Array, y: Array) -> float:
     """The error of a scikit-learn model that is handed the true signal."""
     truth = _targets(world, y)
     train, test = np.split(np.random.default_rng(0).permutation(len(y)), 2)
-    model = HistGradientBoostingRegressor(
-        max_iter=25, learning_rate=0.25, max_leaf_nodes=10, early_stopping=False
-    )
-    predicted = np.column_stack(
-        [model.fit(inputs[train], column[train]).predict(inputs[test]) for column in truth.T]
-    )
+    model = HistGradientBoostingRegressor(max_iter=25, learning_rate=0.25, max_leaf_nodes=10, early_stopping=False)
+    predicted = np.column_stack([model.fit(inputs[train], column[train]).predict(inputs[test]) for column in truth.T])
     return _error(world, truth[test], predicted)
 
 
@@ -90,9 +81,7 @@ def _memorised_error(world: World, planted: Planted, splits: Any, units: Array |
     )
     errors = []
     for train, test in splits.split(inputs, groups=units) if hasattr(splits, "split") else splits:
-        model = ExtraTreesRegressor(20, max_features=0.5, random_state=0).fit(
-            inputs[train], truth[train].squeeze()
-        )
+        model = ExtraTreesRegressor(20, max_features=0.5, random_state=0).fit(inputs[train], truth[train].squeeze())
         errors.append(_error(world, truth[test], model.predict(inputs[test]).reshape(len(test), -1)))
     return float(np.nanmean(errors))
 
@@ -107,8 +96,7 @@ def _strength(kind: str, world: World, planted: Planted, power: float) -> float:
         )
         assert reveals is not None
         honest, faulty = (
-            _best_error(world, np.column_stack(inputs), y)
-            for inputs in ([draw.signal], [draw.signal, reveals])
+            _best_error(world, np.column_stack(inputs), y) for inputs in ([draw.signal], [draw.signal, reveals])
         )
     elif (cut := planted.test_from) is not None:
         rows = np.arange(len(planted.frame))
@@ -144,20 +132,17 @@ def clean_run(kind: str, seed: int) -> dict[str, Any]:
     world, rows = varied(10**6 * (1 + (kind == "dominant")) + seed, dominant=kind == "dominant")
     rng = np.random.default_rng([seed, 5])
     frame = world.draw(rows, 0).frame.assign(
-        record_id=rng.permutation(rows), opened=pd.Timestamp("2020") + pd.to_timedelta(rng.integers(900, size=rows), "D"),
+        record_id=rng.permutation(rows),
+        opened=pd.Timestamp("2020") + pd.to_timedelta(rng.integers(900, size=rows), "D"),
         branch=[f"branch {k}" for k in rng.integers(40, size=rows)], rare=rng.random(rows) < 0.02,
     )  # fmt: skip
     findings = leakage_findings(Planted(frame, (), settings={"split": {"row_order": seed % 4 == 0}}))
     large = world.draw(REFERENCE_ROWS, 1)
     y, strongest = large.frame.y.to_numpy(), large.parts[:, large.parts.std(axis=0).argmax()]
-    growth = _best_error(world, (large.signal - strongest)[:, None], y) / _best_error(
-        world, large.signal[:, None], y
-    )
+    growth = _best_error(world, (large.signal - strongest)[:, None], y) / _best_error(world, large.signal[:, None], y)
     return {
         "kind": "dominant" if growth >= DOMINANT else "spread",
         "raised": [
-            [finding.code, finding.kind, finding.severity]
-            for finding in findings
-            if finding.severity != "note"
+            [finding.code, finding.kind, finding.severity] for finding in findings if finding.severity != "note"
         ],
     }

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 import auditkit
 from auditkit.pipeline import Options, run_files
+from auditkit.provenance import Origin
 from auditkit.render.text import estimate, point, shorten
 from auditkit.study import build_study
 from benchmarks.verdicts.faults import COLUMN, ROWS, Planted
@@ -32,15 +33,11 @@ def catalog() -> list[dict[str, Any]]:
 
 def plant_in_shoppers(kind: str) -> Planted:
     rng = np.random.default_rng(0)
-    frame = pd.read_csv(FOLDER / "online_shoppers" / "online_shoppers_intention.csv").rename(
-        columns={"Revenue": "y"}
-    )
+    frame = pd.read_csv(FOLDER / "online_shoppers" / "online_shoppers_intention.csv").rename(columns={"Revenue": "y"})
     frame = frame.sample(frac=1, random_state=0, ignore_index=True)
     rows, y = len(frame), frame.y.to_numpy(float)
     if kind == "noisy copy":
-        return Planted(
-            frame.assign(leak=y * np.sqrt(2) * ndtri(0.9) + rng.standard_normal(rows)), COLUMN, ("leak",)
-        )
+        return Planted(frame.assign(leak=y * np.sqrt(2) * ndtri(0.9) + rng.standard_normal(rows)), COLUMN, ("leak",))
     if kind == "gaps":
         absent = rng.random(rows) < np.where(y, 0.85, 0.05)
         return Planted(frame.assign(leak=np.where(absent, np.nan, rng.normal(size=rows))), COLUMN, ("leak",))
@@ -89,7 +86,7 @@ def shoppers_run(kind: str) -> list[str]:
 def table_run(name: str) -> list[str]:
     entry = next(entry for entry in catalog() if entry["name"] == name)
     study = build_study({"data": entry["file"], "target": entry["target"]})
-    results = run_files(study, FOLDER, "flags", Options(n_jobs=1, cache=False))
+    results = run_files(study, Origin("flags", FOLDER), Options(n_jobs=1, cache=False)).results
     raised = [
         f"{finding.severity} `{finding.code}` {', '.join(shorten(column, 24) for column in finding.columns)} "
         f"({point(finding.estimates['with'])} with, {point(finding.estimates['without'])} without)"

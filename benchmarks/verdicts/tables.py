@@ -25,8 +25,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _by(records: Records, key: str) -> dict[str, Records]:
     groups = {
-        name: [record for record in records if record[key] == name]
-        for name in dict.fromkeys(r[key] for r in records)
+        name: [record for record in records if record[key] == name] for name in dict.fromkeys(r[key] for r in records)
     }
     return {**groups, "**All**": records}
 
@@ -48,9 +47,7 @@ def clean(records: Records) -> str:
     names = {"spread": "No dominant driver", "dominant": "An honest dominant driver"}
     rows = []
     for kind, name in names.items():
-        runs = [
-            {severity for *_, severity in record["raised"]} for record in records if record["kind"] == kind
-        ]
+        runs = [{severity for *_, severity in record["raised"]} for record in records if record["kind"] == kind]
         rows.append([name, rate(bool(run) for run in runs), rate("critical" in run for run in runs)])
     return table(["Clean table", "Any warning", "Any critical"], rows)
 
@@ -97,17 +94,13 @@ def shuffled(records: Records) -> str:
 def gains(records: Records) -> str:
     for record in records:
         # The mean over many tables is the expected gain that each interval claims to cover.
-        alike = [
-            run for run in records if (run["design"], run["linear"]) == (record["design"], record["linear"])
-        ]
+        alike = [run for run in records if (run["design"], run["linear"]) == (record["design"], record["linear"])]
         record["truth"] = np.mean([run["gain"]["value"] for run in alike])
     rows = [
         [
             name,
             rate(run["gain"]["low"] <= run["truth"] <= run["gain"]["high"] for run in runs),
-            ""
-            if runs is records
-            else f"{np.median([run['gain']['high'] - run['gain']['low'] for run in runs]):.3f}",
+            "" if runs is records else f"{np.median([run['gain']['high'] - run['gain']['low'] for run in runs]):.3f}",
             *(rate(run[key]["verdict"] in ("better", "worse") for run in runs) for key in ("sets", "models")),
             f"{np.mean([run['truth'] / run['floor'] for run in runs]):.2f}",
             rate(run["gain"]["verdict"] == "better" for run in runs),

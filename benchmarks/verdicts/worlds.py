@@ -74,9 +74,7 @@ class World:
                 names = np.array([f"level {number}" for number in law.permutation(levels)])
                 frame[f"x{k}"], effect = names[level], np.linspace(-1.7, 1.7, levels)[level]
             else:
-                values = (z, z, np.exp(z) * 50, np.round(np.exp(z / 2) * 4), np.round(40 + 12 * z), z * 1000)[
-                    kind
-                ]
+                values = (z, z, np.exp(z) * 50, np.round(np.exp(z / 2) * 4), np.round(40 + 12 * z), z * 1000)[kind]
                 frame[f"x{k}"] = np.where(rng.random(rows) < law.choice([0, 0, 0, 0.1]), np.nan, values)
             parts[:, k] = effect * weights[k] * law.choice([-1, 1])
         return pd.DataFrame(frame), parts, base[:, -1]

@@ -13,9 +13,7 @@ def _standard(values: pd.Series) -> pd.Series:
     return (values - values.mean()) / values.std()
 
 
-def visits(
-    rows: int = 200_000, crm_matters: bool = True, late_column: bool = False, seed: int = 0
-) -> pd.DataFrame:
+def visits(rows: int = 200_000, crm_matters: bool = True, late_column: bool = False, seed: int = 0) -> pd.DataFrame:
     """With `late_column`, one column is recorded after the purchase."""
     rng = np.random.default_rng(seed)
     table = pd.DataFrame(
@@ -59,9 +57,7 @@ def features(visits: pd.DataFrame) -> pd.DataFrame:
             "pages_a_minute": visits.page_views / (visits.seconds_on_site / 60),
             "cart_to_view": visits.items_in_cart / (visits.items_viewed + 1),
             "mean_item_value": visits.cart_value / (visits.items_in_cart + 1),
-            "engagement": 0.3 * visits.page_views
-            + 0.3 * visits.items_viewed
-            + 0.4 * visits.seconds_on_site / 60,
+            "engagement": 0.3 * visits.page_views + 0.3 * visits.items_viewed + 0.4 * visits.seconds_on_site / 60,
             "quick_return": visits.days_since_visit < 3,
             "visits_over_recency": visits.prior_visits / (visits.days_since_visit + 1),
             "purchases_over_recency": visits.prior_purchases / (visits.days_since_purchase + 1),

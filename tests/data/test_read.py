@@ -16,7 +16,7 @@ import pytest
 from auditkit import limits
 from auditkit.data.read import read_table
 from auditkit.errors import InputError
-from auditkit.study import ReadOptions
+from auditkit.study.blocks import ReadOptions
 
 REAL = Path(__file__).parents[3] / "shared" / "data"
 TABLE = pd.DataFrame(
@@ -131,9 +131,7 @@ def test_floats_from_text_have_the_same_bits(path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=2000) * 10.0 ** rng.integers(-30, 30, 2000), "y": 0.5})
     for form in ({}, {"sep": ";", "decimal": ","}):
-        pd.testing.assert_frame_equal(
-            read(path, frame.to_csv(index=False, **form)).frame, frame, check_exact=True
-        )
+        pd.testing.assert_frame_equal(read(path, frame.to_csv(index=False, **form)).frame, frame, check_exact=True)
 
 
 @pytest.mark.parametrize(
@@ -253,9 +251,7 @@ def test_a_database_of_several_tables_needs_a_table_or_a_query(path):
     assert read(path, query="SELECT id FROM new WHERE id > 10").frame["id"].tolist() == [11, 12]
 
 
-@pytest.mark.parametrize(
-    "query", ["DELETE FROM t", "SELECT 1; DROP TABLE t", "VACUUM INTO '{}'", "ATTACH '{}' AS b"]
-)
+@pytest.mark.parametrize("query", ["DELETE FROM t", "SELECT 1; DROP TABLE t", "VACUUM INTO '{}'", "ATTACH '{}' AS b"])
 def test_a_query_can_write_nothing(path, query):
     write_database(path, t=TABLE)
     before = path.read_bytes()
@@ -265,9 +261,7 @@ def test_a_query_can_write_nothing(path, query):
 
 
 @pytest.mark.parametrize("form", WRITERS)
-@pytest.mark.parametrize(
-    ("limit", "value"), [("MAX_ROWS", 11), ("MAX_COLUMNS", 4), ("MAX_UNPACKED_BYTES", 300)]
-)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS", 11), ("MAX_COLUMNS", 4), ("MAX_UNPACKED_BYTES", 300)])
 def test_every_format_is_held_to_the_limits(path, monkeypatch, form, limit, value):
     WRITERS[form](path)
     monkeypatch.setattr(limits, limit, value)

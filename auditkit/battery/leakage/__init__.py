@@ -21,9 +21,7 @@ def _status(kind: LeakKind, findings: list[Finding], tested: bool) -> KindStatus
 def run(context: Context) -> Outcome:
     dataset, overlap = context.dataset, rows.test_overlap(context)
     if not context.refittable:
-        return skipped("Only scores were given, so what the model was trained on cannot be examined.")[
-            0
-        ], overlap
+        return skipped("Only scores were given, so what the model was trained on cannot be examined.")[0], overlap
     if not dataset.plain():
         return skipped("The model takes no column of numbers or categories to examine.")[0], overlap
     probe, derived = Probe.of(context), origins.derived(context)
@@ -44,17 +42,13 @@ def run(context: Context) -> Outcome:
     # A key that marks entities also predicts as an identifier, which is the same leak told twice.
     keys = {finding.columns for finding in findings if finding.code == "leakage.groups"}
     findings = [
-        f
-        for f in findings
-        if not (f.code == "leakage.identifier" and f.columns in keys and not f.facts["offered"])
+        f for f in findings if not (f.code == "leakage.identifier" and f.columns in keys and not f.facts["offered"])
     ]
 
     # Beside a proven leak, an honest main driver must not drag down the score given without it.
     about_columns = [finding for finding in (*derived, *peeled.findings) if finding.severity != "note"]
     gravest = [finding for finding in about_columns if finding.severity == "critical"] or about_columns
-    open_suspects = tuple(
-        name for name in dataset.features if any(name in finding.columns for finding in gravest)
-    )
+    open_suspects = tuple(name for name in dataset.features if any(name in finding.columns for finding in gravest))
     untested = {"time": found[0] is None, "identifier": not origins.identifier_names(context)}
     audited = context.selection.audited
     evidence = Leakage(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from auditkit.battery.context import Context
-from auditkit.battery.leakage.probe import Names, Probe, both, error, growth, hurts, less
+from auditkit.battery.leakage.probe import Names, Probe, both, growth, hurts, less
 from auditkit.battery.leakage.screens import Family, combinations_of, flags_and_gaps, mean_encoded
 from auditkit.cutoffs import CUTOFFS
 from auditkit.data.splits import thin
@@ -77,8 +77,8 @@ class _Peeler:
         left = self.rest(removed)
         while left and len(peeled) < MOST_PEELS:
             before = self.score(left)
-            no_room = error(before) * CUTOFFS.suspect_growth > guess
-            quiet = len(peeled) - last_jump >= QUIET_PEELS and error(before) > FAINT * guess
+            no_room = before.shortfall * CUTOFFS.suspect_growth > guess
+            quiet = len(peeled) - last_jump >= QUIET_PEELS and before.shortfall > FAINT * guess
             if quiet or (no_room and len(peeled) > max(last_jump, 1)):
                 break
             peeled.append(self.family_of(self.probe.most_used(left), left))
@@ -92,10 +92,8 @@ class _Peeler:
         with_it, without = self.score(rest, family), self.score(rest)
         guess, factor = self.table.task.guessing_error, SCREENED_GROWTH.get(family.kind)
         # In an easy task many columns can stand in for each other, which makes none of them a leak.
-        alone = error(self.score((), family))
-        if (crowded or error(without) < FAINT * guess) and alone > min(
-            error(without) / 2, OVERWHELMING * guess
-        ):
+        alone = self.score((), family).shortfall
+        if (crowded or without.shortfall < FAINT * guess) and alone > min(without.shortfall / 2, OVERWHELMING * guess):
             others = less(self.names, family.names)
             if not hurts(self.score(others, family), self.score(others), CUTOFFS.suspect_growth):
                 return False
@@ -122,10 +120,8 @@ class _Peeler:
         others = [other for other in suspects if other is not family]
         rest, alone = self.rest(suspects), self.score((), family)
         with_it, without = self.score(rest, family), self.score(rest)
-        rebuilt = error(alone) <= CUTOFFS.rebuilt_error * task.guessing_error
-        severity: Severity = (
-            "critical" if rebuilt and growth(alone, without) >= CUTOFFS.rebuilt_growth else "warning"
-        )
+        rebuilt = alone.shortfall <= CUTOFFS.rebuilt_error * task.guessing_error
+        severity: Severity = "critical" if rebuilt and growth(alone, without) >= CUTOFFS.rebuilt_growth else "warning"
 
         # The plainest account is of all the columns against all but these, where that shows the effect.
         masked = bool(others) and not hurts(
@@ -135,9 +131,7 @@ class _Peeler:
         if others and not masked:
             with_it, without = self.score(rest, *suspects), self.score(rest, *others)
         offered = less(context.dataset.features, out)
-        own_with, own_without = context.engine.each(
-            context.attainable_on, [offered, less(offered, family.names)]
-        )
+        own_with, own_without = context.engine.each(context.attainable_on, [offered, less(offered, family.names)])
         by_audited = family.combined is None and hurts(own_with, own_without, 1.0)
         if by_audited:
             with_it, without = own_with, own_without
@@ -145,8 +139,7 @@ class _Peeler:
         lineage = context.dataset.lineage
         confirmed = [name for name in family.names if name in reasons]
         settled = confirmed and all(
-            name in reasons or (name in lineage and set(lineage[name].sources) & set(reasons))
-            for name in family.names
+            name in reasons or (name in lineage and set(lineage[name].sources) & set(reasons)) for name in family.names
         )
         return Finding(
             code="leakage.preprocessing" if family.kind == "mean_encoded" else "leakage.feature",
@@ -185,8 +178,6 @@ def peel_columns(context: Context, probe: Probe, names: Names) -> Peeled:
             )
         )
     faint = OVERWHELMING * probe.table.task.guessing_error
-    overwhelming = {
-        name for family in suspects if error(peeler.score((), family)) < faint for name in family.names
-    }
+    overwhelming = {name for family in suspects if peeler.score((), family).shortfall < faint for name in family.names}
     findings = context.engine.each(lambda family: peeler.finding(family, suspects), suspects)
     return Peeled(peeler.score(names, *screened).estimate(), tuple(peels), overwhelming, findings)

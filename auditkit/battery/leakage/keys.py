@@ -79,21 +79,13 @@ def find_keys(table: Table, features: tuple[str, ...], aside: tuple[str, ...], r
     codes = {name: table.columns[name].codes[sample] for name in repeating}
     for names in dict.fromkeys(frozenset(_fingerprint(codes, start)) for start in repeating[:3]):
         if members := tuple(name for name in features if name in names):
-            keys.append(
-                Key(members, "fingerprint", joint_codes([table.columns[name].codes for name in members]))
-            )
+            keys.append(Key(members, "fingerprint", joint_codes([table.columns[name].codes for name in members])))
 
-    signals, ranked = table.task.signals(table.y)[rows], []
+    signals, ranked = table.task.signals(table.y)[rows], list[tuple[float, bool, int, int, Key]]()
     for key in keys:
         count, share = _repeated(key.codes[rows])
         # A feature with few, large groups is a category. Entities are many and small.
         fewest = FEWEST_ENTITIES if key.names[0] in aside else max(FEWEST_ENTITIES, np.sqrt(len(rows)))
-        if (
-            count >= fewest
-            and share >= 0.2
-            and (agreement := _agreement(key.codes[rows], signals)) >= LEAST_AGREEMENT
-        ):
-            ranked.append(
-                (-round(agreement, 1), key.names[0] not in aside, -len(key.names), len(ranked), key)
-            )
+        if count >= fewest and share >= 0.2 and (agreement := _agreement(key.codes[rows], signals)) >= LEAST_AGREEMENT:
+            ranked.append((-round(agreement, 1), key.names[0] not in aside, -len(key.names), len(ranked), key))
     return [entry[-1] for entry in sorted(ranked)]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from auditkit.battery.context import Context
-from auditkit.battery.leakage.probe import Names, Probe, both, error, hurts, less
+from auditkit.battery.leakage.probe import Names, Probe, both, hurts, less
 from auditkit.cutoffs import CUTOFFS
 from auditkit.data.table import Column
 from auditkit.results.records import Finding, Severity
@@ -21,9 +21,7 @@ def _in_order(column: Column) -> Column:
 
 
 def identifier_names(context: Context) -> Names:
-    return tuple(name for name, role in context.dataset.roles.items() if role == "identifier")[
-        :MOST_IDENTIFIERS
-    ]
+    return tuple(name for name, role in context.dataset.roles.items() if role == "identifier")[:MOST_IDENTIFIERS]
 
 
 def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding]:
@@ -32,7 +30,7 @@ def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding]:
         ordered = probe.with_columns({name: _in_order(probe.table.columns[name])})
         alone = ordered.score((name,))
         guess = probe.table.task.guessing_error
-        if 1 - alone.estimate().low >= guess or error(alone) > 0.85 * guess:
+        if 1 - alone.estimate().low >= guess or alone.shortfall > 0.85 * guess:
             continue
         with_it, without, by = ordered.score((*names, name)), probe.score(names), "probe"
         severity: Severity = "warning" if hurts(with_it, without, CUTOFFS.split_growth) else "note"
@@ -61,9 +59,7 @@ def derived(context: Context) -> list[Finding]:
     reasons = dataset.study.leakage.confirmed
     for kind, columns in (("target", on_target), ("other_rows", on_rows)):
         if columns:
-            reason = (
-                reasons[columns[0]] if kind != "target" and all(name in reasons for name in columns) else None
-            )
+            reason = reasons[columns[0]] if kind != "target" and all(name in reasons for name in columns) else None
             scores = context.selection.audited.score, context.attainable_on(less(dataset.features, columns))
             findings.append(
                 Finding(

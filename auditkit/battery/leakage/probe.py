@@ -51,16 +51,10 @@ class Probe:
         return names[int(np.argmax(np.sum([fit.usage for fit in fits], axis=0)))]
 
 
-def error(score: Score) -> float:
-    """The distance to the metric's best; for a scorer of unknown range, to 1 or, if it is a loss, to 0."""
-    best = score.metric.best
-    return max((float(score.value > 0) if best is None else best) - score.value, 0.0)
-
-
 def growth(with_it: Score, without: Score) -> float:
     """How many times larger the error is without. An error of a fraction of a row counts as no smaller."""
     least = 0.2 / max(with_it.design.scarce, 1) if with_it.metric.best else 1e-12
-    return (error(without) + least) / (error(with_it) + least)
+    return (without.shortfall + least) / (with_it.shortfall + least)
 
 
 def hurts(with_it: Score, without: Score, factor: float) -> bool:

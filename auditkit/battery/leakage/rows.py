@@ -12,7 +12,7 @@ from auditkit.cutoffs import CUTOFFS
 from auditkit.data.neighbours import near_twins
 from auditkit.data.plan import WORKING_FOLDS
 from auditkit.data.splits import forward_folds, link, merge_units, scorable, shuffled_folds, thin, time_blocks
-from auditkit.data.table import Folds, Split, Table
+from auditkit.data.table import Folds, Table
 from auditkit.models.builtin import boosting
 from auditkit.results.records import Finding, Parameter, Severity
 from auditkit.stats.metrics import Scored
@@ -32,9 +32,7 @@ class Contrast:
     strict: Score
     matters: bool
 
-    def finding(
-        self, code: str, severity: Severity, kind: str, columns: Names = (), **facts: Parameter
-    ) -> Finding:
+    def finding(self, code: str, severity: Severity, kind: str, columns: Names = (), **facts: Parameter) -> Finding:
         return Finding(
             code=code,
             severity=severity if self.matters else "note",
@@ -73,32 +71,22 @@ def by_units(context: Context, names: Names, loose_units: Array, strict_units: A
     loose = shuffled_folds(table, loose_units[rows], WORKING_FOLDS, context.seed + 1)
     # Which few groups share a fold is luck, so small tables are dealt several times.
     deals = range(1, 1 + (STRICT_DEALS if len(table) < SMALL_TABLE else 1))
-    strict = sum(
-        (shuffled_folds(table, strict_units[rows], WORKING_FOLDS, context.seed + k) for k in deals), ()
-    )
+    strict = sum((shuffled_folds(table, strict_units[rows], WORKING_FOLDS, context.seed + k) for k in deals), ())
     strict = scorable(table, strict)
     if len(scorable(table, loose)) < len(loose) or len(strict) < 2:
         return None
-    loose_score, strict_score = context.engine.each(
-        lambda folds: _score(context, table, names, folds), [loose, strict]
-    )
+    loose_score, strict_score = context.engine.each(lambda folds: _score(context, table, names, folds), [loose, strict])
     paired = _on_rows_of(loose_score, loose, strict_score, strict)
-    if not (
-        _inflated(table, loose_score, strict_score) and hurts(paired, strict_score, CUTOFFS.split_growth)
-    ):
+    if not (_inflated(table, loose_score, strict_score) and hurts(paired, strict_score, CUTOFFS.split_growth)):
         return Contrast(loose_score, strict_score, False)
     # The strict score is as uncertain as its units are few.
-    return Contrast(
-        loose_score, _score(context, replace(table, units=strict_units[rows]), names, strict), True
-    )
+    return Contrast(loose_score, _score(context, replace(table, units=strict_units[rows]), names, strict), True)
 
 
 def _crosses(context: Context, units: Array) -> bool:
     """Whether the user's own splitter puts one unit on both sides."""
     folds = context.dataset.plan.folds
-    return context.dataset.own_splitter and any(
-        np.isin(units[fold.test], units[fold.train]).any() for fold in folds
-    )
+    return context.dataset.own_splitter and any(np.isin(units[fold.test], units[fold.train]).any() for fold in folds)
 
 
 def copies(context: Context, names: Names) -> list[Finding]:
@@ -111,9 +99,7 @@ def copies(context: Context, names: Names) -> list[Finding]:
     elif count and (contrast := by_units(context, names, own, dataset.copies)):
         crossed = _crosses(context, dataset.copies)
         severity: Severity = "critical" if crossed else "warning"
-        findings.append(
-            contrast.finding("leakage.duplicates", severity, "split" if crossed else "exact", rows=count)
-        )
+        findings.append(contrast.finding("leakage.duplicates", severity, "split" if crossed else "exact", rows=count))
     heads = np.unique(dataset.together if dataset.groups is None else dataset.copies, return_index=True)[1]
     first, second = near_twins(dataset.table, names, np.sort(heads)[:MOST_LINKED_ROWS], heads)
     apart = dataset.together[first] != dataset.together[second]
@@ -137,20 +123,14 @@ def entities(context: Context, names: Names, suspects: set[str]) -> list[Finding
             contrast = replace(contrast, matters=True)
             kind, columns = "split" if crossed else "declared", (dataset.study.group,)
             findings.append(
-                contrast.finding(
-                    "leakage.groups", "critical" if crossed else "note", kind, columns, groups=count
-                )
+                contrast.finding("leakage.groups", "critical" if crossed else "note", kind, columns, groups=count)
             )
     aside = tuple(name for name, role in dataset.roles.items() if role in ("identifier", "text", "dropped"))
     heads = np.unique(dataset.together, return_index=True)[1]
     # A suspect with few values is another kind of leak; one with many may be what marks the entities.
-    features = tuple(
-        name for name in names if name not in suspects or len(dataset.table.columns[name].levels) > 20
-    )
+    features = tuple(name for name in names if name not in suspects or len(dataset.table.columns[name].levels) > 20)
     for key in find_keys(dataset.table, features, aside, heads)[:MOST_KEYS]:
-        units = merge_units(
-            dataset.together, np.where(key.codes < 0, -1 - np.arange(len(key.codes)), key.codes)
-        )
+        units = merge_units(dataset.together, np.where(key.codes < 0, -1 - np.arange(len(key.codes)), key.codes))
         kept = less(names, suspects - set(key.names)) or names
         contrast = by_units(context, kept, dataset.together, units)
         if contrast and contrast.matters:
@@ -180,28 +160,26 @@ def time(context: Context, names: Names) -> list[Finding] | None:
     times = table.times if table.times is not None else table.columns[column].codes if column else None
     if times is None:
         return None
-    forward = scorable(
-        table, forward_folds(times, dataset.together[rows], WORKING_FOLDS, dataset.study.split.gap)
-    )
+    forward = scorable(table, forward_folds(times, dataset.together[rows], WORKING_FOLDS, dataset.study.split.gap))
     shuffled = shuffled_folds(table, dataset.together[rows], WORKING_FOLDS, context.seed + 1)
     if len(forward) < 2 or len(scorable(table, shuffled)) < len(shuffled):
         return None
     # Forward folds train on fewer rows, which costs something even when time does not matter. So the
     # decision compares them with folds of the same sizes under a scrambled order.
     unit = np.unique(dataset.together[rows], return_inverse=True)[1]
-    scrambled = np.random.default_rng(context.seed).permutation(unit.max() + 1)[unit]
-    matched: tuple[Split, ...] = scorable(table, forward_folds(scrambled, unit, WORKING_FOLDS, 0))
+    rng, deals = np.random.default_rng(context.seed), STRICT_DEALS if len(table) < 4 * SMALL_TABLE else 1
+    scrambles = (forward_folds(rng.permutation(unit.max() + 1)[unit], unit, WORKING_FOLDS, 0) for _ in range(deals))
+    matched = scorable(table, sum(scrambles, ()))
     in_blocks = replace(table, units=time_blocks(times))
     by_rows = replace(table, units=dataset.together[rows], times=None)
     tasks = [(by_rows, shuffled), (in_blocks, forward), (by_rows, matched or shuffled)]
     loose, strict, fair = context.engine.each(lambda task: _score(context, task[0], names, task[1]), tasks)
     noise = float(np.hypot(*(score.error / np.sqrt(score.design.inflation) for score in (strict, fair))))
-    if not _inflated(table, loose, strict) or fair.value - strict.value <= 2 * noise:
+    # A date that nobody named as the time is one of many things tried, so it must show more.
+    if not _inflated(table, loose, strict) or fair.value - strict.value <= (2 if dataset.study.forward else 3) * noise:
         return []
     kind = "declared" if dataset.study.forward else "found"
-    return [
-        Contrast(loose, strict, True).finding("leakage.time", "warning", kind, (column,) if column else ())
-    ]
+    return [Contrast(loose, strict, True).finding("leakage.time", "warning", kind, (column,) if column else ())]
 
 
 def test_overlap(context: Context) -> list[Finding]:

@@ -43,18 +43,14 @@ def _explained(values: Array, signals: Array) -> float:
     ordered = np.sort(values[filled])
     edges = ordered[np.arange(1, BINS) * len(ordered) // BINS]
     # A value that many rows share, such as a difference of exactly 0, gets a bin to itself.
-    bins = np.where(
-        filled, np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right"), 2 * BINS
-    )
+    bins = np.where(filled, np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right"), 2 * BINS)
     counts = np.maximum(np.bincount(bins), 1)
     return max(float(np.sum(np.bincount(bins, signal) ** 2 / counts) / len(values)) for signal in signals.T)
 
 
 def _combine(kind: Kind, first: Array, second: Array) -> Array:
     with np.errstate(all="ignore"):
-        made: Array = (
-            first - second if kind == "difference" else first + second if kind == "sum" else first / second
-        )
+        made: Array = first - second if kind == "difference" else first + second if kind == "sum" else first / second
     # Single precision blurs what is equal in the table.
     blur = 1e-6 * (np.abs(first) + np.abs(second)) if kind != "ratio" else 0
     return np.where(np.isfinite(made), np.where(np.abs(made) <= blur, 0, made), np.nan)
@@ -69,9 +65,7 @@ def _exact_sum(between: Array, toward: Array, start: list[int]) -> tuple[list[in
 
     best = fit(start)
     while len(best[0]) < min(5, len(toward)) and best[2] > 1e-6:
-        wider = min(
-            (fit([*best[0], k]) for k in range(len(toward)) if k not in best[0]), key=lambda found: found[2]
-        )
+        wider = min((fit([*best[0], k]) for k in range(len(toward)) if k not in best[0]), key=lambda found: found[2])
         if wider[2] > best[2] * 2 / 3:
             break
         best = wider
@@ -80,9 +74,7 @@ def _exact_sum(between: Array, toward: Array, start: list[int]) -> tuple[list[in
 
 def combinations_of(table: Table, names: tuple[str, ...]) -> list[Family]:
     """Columns that say far more through their difference, sum or ratio than they say apart."""
-    names = tuple(
-        name for name in names if not table.columns[name].categorical and len(table.columns[name].levels) > 2
-    )
+    names = tuple(name for name in names if not table.columns[name].categorical and len(table.columns[name].levels) > 2)
     if len(names) < 2:
         return []
     rows = _balanced_sample(table)
@@ -101,29 +93,21 @@ def combinations_of(table: Table, names: tuple[str, ...]) -> list[Family]:
     r, a, b = between[first, second][:, None], toward[first], toward[second]
     jointly = (a**2 + b**2 - 2 * a * b * r) / np.maximum(1 - r**2, 1e-9)
     promise = (np.abs(r[:, 0]), (jointly - a**2 - b**2).max(axis=1))
-    tried = np.unique(
-        np.concatenate([np.argsort(-key, kind="stable")[: MOST_PAIRS // 2 + 1] for key in promise])
-    )
+    tried = np.unique(np.concatenate([np.argsort(-key, kind="stable")[: MOST_PAIRS // 2 + 1] for key in promise]))
     tried = np.arange(len(first)) if len(first) <= MOST_PAIRS else tried
     alone = [_explained(values, signals) for values in raw.T]
 
     found: list[tuple[float, Family]] = []
     operations: tuple[Kind, ...] = ("difference", "sum", "ratio")
     for i, j in zip(first[tried], second[tried], strict=True):
-        together, kind = max(
-            (_explained(_combine(kind, raw[:, i], raw[:, j]), signals), kind) for kind in operations
-        )
-        hidden = (
-            together >= 1.5 * (alone[i] + alone[j]) or 1 - together <= (1 - alone[i]) * (1 - alone[j]) / 3
-        )
+        together, kind = max((_explained(_combine(kind, raw[:, i], raw[:, j]), signals), kind) for kind in operations)
+        hidden = together >= 1.5 * (alone[i] + alone[j]) or 1 - together <= (1 - alone[i]) * (1 - alone[j]) / 3
         if hidden and (together - max(alone[i], alone[j])) * len(rows) >= min(EVIDENT, 0.3 * len(rows)):
             whole = _combine(kind, *(table.columns[names[k]].numbers.astype(float) for k in (i, j)))
             found.append((together, Family((names[i], names[j]), kind, Column.of(whole))))
     if not table.task.classifies:
         best = int(np.argmax(jointly[:, 0]))
-        chosen, weights, unexplained = _exact_sum(
-            between, toward[:, 0], [int(first[best]), int(second[best])]
-        )
+        chosen, weights, unexplained = _exact_sum(between, toward[:, 0], [int(first[best]), int(second[best])])
         if unexplained < min(1e-3, (1 - np.max(toward**2)) / 10):
             scales = weights / np.maximum(filled[:, chosen].std(axis=0), 1e-300)
             members = tuple(names[k] for k in sorted(chosen))

@@ -7,7 +7,7 @@ from auditkit.results.evidence import Baseline
 
 def ladder(check: Baseline, results: Results) -> Axes:
     constant, *rungs = check.ladder
-    names = [label(rung.name, "Your model", 20) + ", tuned" * rung.tuned for rung in rungs]
+    names = [label(rung.name, "Your model", 22) + ", tuned" * rung.tuned for rung in rungs]
     axes = panel(f"{results.headline.label}, cross-validated", rows=names, wide=len(check.curve) < 2)
     intervals(axes, [rung.score for rung in rungs], [row for row, rung in enumerate(rungs) if rung.audited])
     low, high = min(rung.score.low for rung in rungs), max(rung.score.high for rung in rungs)

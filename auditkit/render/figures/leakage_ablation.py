@@ -8,8 +8,7 @@ from auditkit.results.evidence import Leakage
 
 def _steps(check: Leakage) -> list[str]:
     return [
-        f"− {label(peel.removed[0], f'step {step}', 17)}"
-        + (f" +{len(peel.removed) - 1}" if peel.removed[1:] else "")
+        f"− {label(peel.removed[0], f'step {step}', 17)}" + (f" +{len(peel.removed) - 1}" if peel.removed[1:] else "")
         for step, peel in enumerate(check.peels, 1)
     ]
 
@@ -28,9 +27,7 @@ def growth(check: Leakage, results: Results) -> Axes:
     axes.barh(range(len(growths)), [value - 1 for value in growths], 0.5, left=1, color=colours)
     mark(axes, results.cutoffs.suspect_growth, "cut-off", GREY)
     top = max(*growths, results.cutoffs.suspect_growth) * 1.15
-    ticks = [
-        tick for tick in ((1, 2, 3, 5, 10) if top < 15 else (10**power for power in range(9))) if tick <= top
-    ]
+    ticks = [tick for tick in ((1, 2, 3, 5, 10) if top < 15 else (10**power for power in range(9))) if tick <= top]
     ticks = ticks[:: 1 + len(ticks) // 6]
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{tick:,}×" for tick in ticks])

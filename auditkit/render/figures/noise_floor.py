@@ -1,6 +1,6 @@
 from matplotlib.axes import Axes
 
-from auditkit.render.figures.style import BLUE, GREY, intervals, mark, panel
+from auditkit.render.figures.style import BLUE, GREY, PALE, intervals, mark, panel
 from auditkit.results import Results
 from auditkit.results.evidence import NoiseFloor
 from auditkit.results.records import Estimate
@@ -22,12 +22,17 @@ def spreads(check: NoiseFloor, results: Results) -> Axes:
         "Hanley-McNeil": check.hanley_mcneil,
         "Over seeds": check.seed_spread,
     }
-    known = {
-        name: Estimate(value=value, low=value, high=value)
-        for name, value in others.items()
-        if value is not None
-    }
+    known = {name: Estimate(value=value, low=value, high=value) for name, value in others.items() if value is not None}
     axes = panel("Standard deviation", rows=["Over folds", *known])
     intervals(axes, [check.spread, *known.values()], [0])
     axes.set_xlim(left=-0.03 * max(check.spread.high, check.sampling))
+    return axes
+
+
+def bootstrap(check: NoiseFloor, results: Results) -> Axes:
+    assert check.bootstrap is not None
+    axes, middle = panel(results.headline.label, "Refits", wide=True), check.bootstrap.middle
+    axes.axvspan(middle.low, middle.high, color=PALE, linewidth=0, label="all but the outermost")
+    axes.hist(check.bootstrap.scores, bins=15, color=BLUE, rwidth=0.9)
+    mark(axes, middle.value, "median")
     return axes

@@ -80,9 +80,7 @@ def intervals(
 
 
 def band(axes: Axes, xs: Sequence[float], estimates: Sequence[Estimate]) -> None:
-    axes.fill_between(
-        xs, [at.low for at in estimates], [at.high for at in estimates], color=PALE, linewidth=0
-    )
+    axes.fill_between(xs, [at.low for at in estimates], [at.high for at in estimates], color=PALE, linewidth=0)
     axes.plot(xs, [at.value for at in estimates], "o-", color=BLUE)
 
 

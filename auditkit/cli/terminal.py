@@ -54,9 +54,7 @@ def watching() -> Iterator[tuple[Shown, io.StringIO]]:
     log, handler = logging.getLogger("auditkit"), logging.StreamHandler(record)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
-    bar = Bar(
-        *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
-    )
+    bar = Bar(*columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal)
     try:
         with contextlib.redirect_stdout(sys.stderr), bar:
             yield Shown(bar), record

@@ -1,0 +1,95 @@
+"""Which model a study audits, and how the report describes it."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from auditkit.battery.context import Context
+from auditkit.data.dataset import Dataset
+from auditkit.data.inputs import Inputs
+from auditkit.engine.job import Job
+from auditkit.errors import InputError
+from auditkit.models import adopt
+from auditkit.models.anatomy import weight_parameter
+from auditkit.models.given_scores import GivenScores, read_scores
+from auditkit.models.recipe import Recipe
+from auditkit.models.staged import Staged, in_order
+from auditkit.models.supplied import Supplied
+from auditkit.results.records import plain
+from auditkit.results.summary import ModelSummary, Preparing
+from auditkit.selection import Selection
+from auditkit.study.candidates import ENCODERS
+
+
+def with_model_columns(inputs: Inputs) -> Inputs:
+    """A fitted model that knows its columns is offered exactly those."""
+    if inputs.estimator is None:
+        return inputs
+    adopt.check_estimator(inputs.estimator)
+    if inputs.offered is None and (names := getattr(inputs.estimator, "feature_names_in_", None)) is not None:
+        return replace(inputs, offered=tuple(map(str, names)))
+    return inputs
+
+
+def ways(dataset: Dataset, inputs: Inputs) -> list[Recipe]:
+    if dataset.study.scores:
+        read_scores(dataset.table, dataset.study.scores)
+        return [GivenScores(names=dataset.study.scores)]
+    if inputs.estimator is None:
+        return []
+    return [*adopt.ways_to_fit(inputs.estimator, dataset, inputs.offered or dataset.features, inputs.arrays)]
+
+
+def as_it_came(dataset: Dataset, inputs: Inputs, selection: Selection) -> Recipe | None:
+    recipe = selection.audited.recipe
+    if not isinstance(recipe, Supplied) or inputs.test is None or not adopt.is_fitted(inputs.estimator):
+        return None
+    if left_out := [name for name in recipe.inputs if name not in dataset.features]:
+        raise InputError(
+            f"The fitted model uses {left_out[0]!r}, which the study leaves out. Refit it without that column, "
+            "or give it unfitted."
+        )
+    return adopt.as_fitted(recipe, inputs.estimator)
+
+
+def _steps(context: Context, recipe: Staged) -> tuple[Preparing, ...]:
+    dataset = context.dataset
+    fold = dataset.plan.folds[-1]
+    [fit] = context.engine.fits([Job(recipe, dataset.table, dataset.features, fold)])
+    first = [step.step for step in recipe.entrant.steps if step.step in (*ENCODERS, "cap")]
+    names = [" and ".join(first) or "one_hot", *(step.step for step in in_order(recipe.entrant))]
+    shapes = [(len(fold.train), len(dataset.features)), *fit.shapes.tolist()]
+    steps = [
+        Preparing(step=name, rows=(before[0], after[0]), width=(before[1], after[1]))
+        for name, (before, after) in zip(names, pairwise(shapes), strict=True)
+    ]
+    return tuple(steps if first or shapes[0][1] != shapes[1][1] else steps[1:])
+
+
+def model_summary(context: Context, inputs: Inputs) -> ModelSummary:
+    dataset, selection, evaluation = context.dataset, context.selection, context.evaluation
+    audited = selection.audited
+    recipe = audited.recipe
+    if isinstance(recipe, Staged):
+        name, steps = recipe.name + " (tuned)" * audited.tuned, _steps(context, recipe)
+        return ModelSummary(name=name, origin="candidate", parameters=plain(recipe.settings), steps=steps)
+    if not isinstance(recipe, Supplied):
+        name = recipe.name + " (tuned)" * audited.tuned
+        return ModelSummary(
+            name=name, origin="built_in" if selection.built_in else "scores", parameters=plain(recipe.settings)
+        )
+    unweighted = dataset.study.weight is not None and weight_parameter(recipe.estimator) is None
+    changes = {
+        recipe.form: recipe.form != "given",
+        "coded_labels": recipe.coded_labels,
+        "unweighted": unweighted,
+    }
+    return ModelSummary(
+        name=recipe.name,
+        origin="unfitted"
+        if not adopt.is_fitted(inputs.estimator)
+        else "fitted"
+        if evaluation.basis == "test_table"
+        else "cloned",
+        parameters=adopt.own_parameters(recipe.estimator),
+        adaptations=tuple(name for name, applies in changes.items() if applies),
+    )

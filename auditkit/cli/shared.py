@@ -1,0 +1,98 @@
+"""Options and steps that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from auditkit.code import file_of
+from auditkit.errors import InputError
+from auditkit.provenance import Origin
+from auditkit.render.formats import FILES
+from auditkit.study import Study
+
+if TYPE_CHECKING:
+    from auditkit.pipeline import Finished
+    from auditkit.results import Results
+
+
+def flag(help: str, metavar: str, *names: str) -> Any:
+    return Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+Out = Annotated[Path, Option(help="Folder for the report.", metavar="DIR")]
+Formats = Annotated[str, Option("--format", help=f"Any of {', '.join(FILES)}, with commas.", metavar="LIST")]
+Overrides = Annotated[Path | None, flag("Templates, CSS or a logo to use in place of ours.", "DIR", "--templates")]
+Effort = Annotated[str | None, flag("quick, standard (the default) or thorough.", "LEVEL")]
+Seed = Annotated[int | None, flag("Seed of every split and fit; 0 by default.", "N")]
+Jobs = Annotated[int, Option(help="Cores to use; -1 for all.", metavar="N")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep fits on disk.")]
+Target = Annotated[str | None, flag("The column to predict.", "COL")]
+Positive = Annotated[str | None, flag("The label of the positive class.", "LABEL")]
+Task = Annotated[str | None, flag("binary, multiclass or regression; guessed by default.", "KIND")]
+Read = Annotated[list[str] | None, flag("A key of the study's data block, such as sheet=Q3.", "KEY=VALUE")]
+AllowPickle = Annotated[bool, Option("--allow-pickle", help="Load a pickled model, which can run any code.")]
+
+
+def data_settings(table: Path | None, read: list[str] | None) -> dict[str, Any]:
+    settings: dict[str, Any] = {} if table is None else {"path": str(table.absolute())}
+    for entry in read or ():
+        key, equals, value = entry.partition("=")
+        if not equals:
+            raise InputError(f"--read takes KEY=VALUE, such as decimal=, or sheet=Q3; got {entry!r}.")
+        settings[key] = [*settings.get(key, []), value] if key == "missing" else value
+    return settings
+
+
+def given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if value not in (None, [], {})}
+
+
+def model_setting(model: str | None) -> str | None:
+    """A file named by a flag is found from here, and not from the study's folder."""
+    if model is None or not (file := file_of(model, Path())):
+        return model
+    return str(file.absolute()) + ("" if Path(model).is_file() else f":{model.rpartition(':')[2]}")
+
+
+def publish(
+    results: "Results", formats: set[str], out: Path, templates: Path | None, finished: "Finished | None" = None
+) -> int:
+    """Write the report and print the verdict. Returns 3 if a check or a format is missing, else 0."""
+    from auditkit.render.output import render, summary, write_files
+    from auditkit.results import any_failed
+
+    rendered = render(results, formats, templates)
+    files, problems = (
+        rendered.files | (finished.files if finished else {}),
+        rendered.problems + (finished.problems if finished else ()),
+    )
+    write_files(files, out)
+    typer.echo(summary(results))
+    typer.echo(f"Wrote {', '.join(name for name in files if '/' not in name)} to {out}", err=True)
+    for problem in problems:
+        typer.echo(problem, err=True)
+    return 3 if problems or any_failed(results.checks, results.review) else 0
+
+
+def check_places(out: Path, templates: Path | None) -> None:
+    """Refuse before the work, not after it."""
+    existing = next(place for place in (out.absolute(), *out.absolute().parents) if place.exists())
+    if not existing.is_dir():
+        raise InputError(f"{existing} is a file, and the report needs a folder. Choose another with --out.")
+    if templates is not None and not templates.is_dir():
+        raise InputError(f"The templates folder {templates} does not exist. Check the path.")
+
+
+def run_audit(study: Study, origin: Origin, n_jobs: int, cache: bool, allow_pickle: bool = False) -> "Finished":
+    """Run with a progress bar. The log joins the files to write."""
+    if study.data.path is not None and not (origin.folder / study.data.path).exists():
+        raise InputError(f"The table {origin.folder / study.data.path} does not exist. Check the path.")
+    from auditkit.cli.terminal import watching
+    from auditkit.pipeline import Options, run_files
+
+    with watching() as (progress, log):
+        finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress))
+    finished.files["audit.log"] = log.getvalue().encode()
+    return finished

@@ -1,0 +1,60 @@
+"""What a study asks of its results: pass marks to meet, and findings that it accepts."""
+
+from pathlib import Path
+
+from auditkit.errors import InputError, suggest
+from auditkit.results import Review
+from auditkit.results.records import Accepted, Estimate, Finding, GoalStatus
+from auditkit.results.review import Calibration, Mark, Subgroups
+from auditkit.study import Study
+from auditkit.study.blocks import Acceptance
+
+
+def _at_most(measured: Estimate | None, mark: float) -> GoalStatus:
+    if measured is None:
+        return "too_close"
+    negated = Estimate(value=-measured.value, low=-measured.high, high=-measured.low, enough=measured.enough)
+    return negated.against(-mark)
+
+
+def judge_marks(study: Study, headline: Estimate, review: Review) -> tuple[tuple[Mark, ...], list[Finding]]:
+    """A mark that could not be measured is too close to call, never met."""
+    asked, marks = study.pass_marks, []
+    if asked.score is not None:
+        marks.append(Mark(name="score", mark=asked.score, measured=headline, status=headline.against(asked.score)))
+    if (most := asked.calibration) is not None:
+        error = review.calibration.error if isinstance(review.calibration, Calibration) else None
+        marks.append(Mark(name="calibration", mark=most, measured=error, status=_at_most(error, most)))
+    if (most := asked.subgroup_gap) is not None:
+        gap = review.subgroups.largest_gap if isinstance(review.subgroups, Subgroups) else None
+        marks.append(Mark(name="subgroup_gap", mark=most, measured=gap, status=_at_most(gap, most)))
+    findings = [
+        Finding(
+            code=f"marks.{mark.status}", severity="critical" if mark.status == "missed" else "warning", kind=mark.name
+        )
+        for mark in marks
+        if mark.status != "met"
+    ]
+    return tuple(marks), findings
+
+
+def check_acceptances(study: Study, templates: Path) -> None:
+    codes = sorted(file.stem for file in (templates / "findings").glob("*.j2"))
+    for entry in study.accept:
+        if entry.code not in codes:
+            raise InputError(
+                f"accept names the code {entry.code!r}, which no check gives. {suggest(entry.code, codes)}"
+            )
+
+
+def accept(finding: Finding, acceptances: tuple[Acceptance, ...]) -> Finding:
+    """An accepted finding becomes a note, and keeps the severity that it had beside the reason.
+
+    A finding about columns is accepted only for the columns listed, so that a new leak is not waved through.
+    """
+    for entry in acceptances:
+        subjects = {*finding.columns, *([finding.kind] if finding.code.startswith("marks.") and entry.columns else [])}
+        if entry.code == finding.code and finding.severity != "note" and subjects <= set(entry.columns):
+            accepted = Accepted(reason=entry.reason, severity=finding.severity)
+            return finding.model_copy(update={"severity": "note", "accepted": accepted})
+    return finding

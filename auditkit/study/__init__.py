@@ -1,0 +1,112 @@
+"""What to audit: the schema of study.yml. Flags and the Python call build the same object."""
+
+import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from auditkit.errors import InputError
+from auditkit.study.blocks import (
+    About,
+    Acceptance,
+    Data,
+    EffortName,
+    Leakage,
+    Names,
+    PassMarks,
+    Round,
+    Rule,
+    Section,
+    Split,
+    TaskName,
+    Threshold,
+    Tuning,
+    shorthand,
+)
+from auditkit.study.candidates import Entrant
+
+
+class Study(Section):
+    title: str | None = None
+    date: datetime.date | None = None
+    data: Annotated[Data, shorthand("path")] = Data()
+    test: Annotated[Data | None, shorthand("path")] = None
+    target: str
+    task: TaskName | None = None
+    positive: str | None = None
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    drop: Names = ()
+    keep: Names = ()
+    categorical: Names = ()
+    clean: tuple[Rule, ...] = ()
+    derive: str | None = None
+    rounds: tuple[Round, ...] = ()
+    model: str | None = None
+    candidates: tuple[Entrant, ...] = ()
+    scores: Names = ()
+    metric: str | None = None
+    goal: float | None = None
+    plausible: tuple[float, float] | None = None
+    pass_marks: PassMarks = PassMarks()
+    subgroups: Names = ()
+    accept: tuple[Acceptance, ...] = ()
+    about: About = About()
+    bootstrap: Annotated[int, Field(ge=20, le=2000)] | None = None
+    save_model: bool = False
+    split: Split = Split()
+    tuning: Tuning = Tuning()
+    threshold: Annotated[Threshold, shorthand("current")] = Threshold()
+    leakage: Leakage = Leakage()
+    effort: EffortName = "standard"
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if sum(map(bool, (self.model, self.scores, self.candidates))) > 1:
+            raise ValueError("give one of model, scores and candidates, not several.")
+        if self.scores and self.save_model:
+            raise ValueError("with scores alone there is no model to save.")
+        if len({entrant.name for entrant in self.candidates}) < len(self.candidates):
+            raise ValueError("give each candidate a name of its own.")
+        if self.weight and any(entrant.resamples for entrant in self.candidates):
+            raise ValueError("sample weights cannot follow rows through a step that resamples them.")
+        if self.plausible and self.plausible[0] >= self.plausible[1]:
+            raise ValueError("give plausible as [lowest, highest].")
+        if self.pass_marks.subgroup_gap and not self.subgroups:
+            raise ValueError("pass_marks.subgroup_gap needs the columns named under subgroups.")
+        if self.time and self.split.row_order:
+            raise ValueError("give a time column or split.row_order, not both.")
+        if self.split.gap and not self.forward:
+            raise ValueError("split.gap needs a time column or split.row_order.")
+        if self.forward and (self.split.repeats > 1 or self.split.leave_one_out):
+            raise ValueError("folds that run forward in time cannot be repeated or leave one out.")
+        return self
+
+    @property
+    def forward(self) -> bool:
+        return self.time is not None or self.split.row_order
+
+    def with_settings(self, settings: dict[str, Any]) -> "Study":
+        """This study with some settings replaced; blocks are merged key by key."""
+        merged = self.model_dump(exclude_defaults=True)
+        for key, value in settings.items():
+            merged[key] = {**merged.get(key, {}), **value} if isinstance(value, dict) else value
+        return build_study(merged)
+
+
+def build_study(settings: Any, origin: str = "The study") -> Study:
+    try:
+        return Study.model_validate(settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(str(part) for part in first["loc"])
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "missing":
+            problem = "this key is required."
+        elif first["type"] in ("model_type", "dict_type"):
+            problem = "expected lines of the form key: value."
+        elif first["type"] != "value_error":
+            problem = f"{problem}, got {first['input']!r}."
+        raise InputError(f"{origin}: {where + ': ' if where else ''}{problem}") from None

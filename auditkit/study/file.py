@@ -1,0 +1,42 @@
+"""Read study.yml."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from auditkit.errors import InputError
+from auditkit.study import Study, build_study
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Reads every scalar as text, so that a label `no` or a column `010` stays as typed."""
+
+    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
+        unset = not node.style and node.value in ("null", "~")
+        return None if unset else super().construct_scalar(node)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def load_study(path: Path) -> tuple[Study, Path]:
+    """Read a study file or folder. Returns the study and the folder that its paths start from."""
+    file = path / "study.yml" if path.is_dir() else path
+    try:
+        settings = yaml.load(file.read_bytes(), Loader=_TextLoader)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {file}: {error.strerror}. Check the path, or start a study with `auditkit init`."
+        ) from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{file.name}{line} is not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+    return build_study(settings, file.name), file.parent
