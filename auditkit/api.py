@@ -129,16 +129,16 @@ def audit(
 
 def run(
     study: PathLike,
-    data: PathLike | None = None,
+    data: PathLike | dict[str, Any] | None = None,
     n_jobs: int = -1,
     *,
     cache: bool = True,
     allow_pickle: bool = False,
     **settings: Any,
 ) -> Audit:
-    """Run a study folder or file. `data` replaces its table, and other keywords replace its keys."""
+    """Run a study folder or file. `data` (a table, or keys of that block) and other keywords replace its own."""
     loaded, folder = load_study(Path(study))
     if data is not None:
-        settings["data"] = {"path": str(Path(data).resolve())}
+        settings["data"] = data if isinstance(data, dict) else {"path": str(Path(data).resolve())}
     origin = Origin("study", folder, tuple(settings))
     return _audit_of(run_files(loaded.with_settings(settings), origin, Options(n_jobs, cache, allow_pickle)))

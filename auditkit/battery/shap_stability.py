@@ -18,13 +18,13 @@ from auditkit.engine.job import Job
 from auditkit.results.evidence import CrossCheck, Driver, ShapStability, Swarm
 from auditkit.results.records import Finding
 from auditkit.stats.intervals import difference, margin, ratio_terms
-from auditkit.stats.ranks import correlations, families, rank_correlations, ranks_of, spearman, top_overlap
+from auditkit.stats.ranks import families, rank_correlations, ranks_of, spearman, top_overlap
 
 TOP = 5
 LISTED = 12
 SWARM_BINS = 41
-CONSISTENCY = 0.3
-"""The correlation, between disjoint refits, that a driver's own SHAP values must reach."""
+CONSISTENCY = 0.5
+"""The concordance, between disjoint refits, that a driver's own SHAP values must reach."""
 TREND = 0.4
 """The rank correlation between a column and its SHAP values that gives it a direction."""
 
@@ -143,11 +143,8 @@ def run(context: Context) -> Outcome:
     pairs = [(by_family(first), by_family(second)) for first, second in refits.pairs]
     weights = [(_importance(first), _importance(second)) for first, second in pairs]
     weight = np.mean(weights, axis=(0, 1))
-    consistency = np.array([
-        np.mean([correlations(np.column_stack([(side[:, k] - side[:, k].mean(axis=0)).ravel() for side in pair]))[0, 1]
-                 for pair in pairs])
-        for k in range(len(kin))
-    ])  # fmt: skip
+    one, other = (np.concatenate([side - side.mean(axis=0) for side in sides]) for sides in zip(*pairs, strict=True))
+    consistency = 2 * np.sum(one * other, axis=(0, 2)) / np.maximum(np.sum(one**2 + other**2, axis=(0, 2)), 1e-300)
     real = (weight > CUTOFFS.noise_multiple * refits.noise_level) & (consistency >= CONSISTENCY)
     real &= context.selection.beats_chance
     ranked = np.argsort(-weight, kind="stable")

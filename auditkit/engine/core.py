@@ -33,7 +33,7 @@ def design_of(table: Table, folds: Folds) -> Design:
     distinct = np.unique(tested)
     reuse = len(tested) / len(distinct)
     inflation = cross_validation_inflation(len(folds), reuse)
-    rare_class = table.task.name == "multiclass" and np.bincount(table.y).min() < CUTOFFS.judge_rows
+    rare_class = table.task.classifies and np.bincount(table.y).min() < CUTOFFS.holdout_class_rows
     return Design(table.task.scarce(table.y[distinct]), inflation, bool(table.clustered or rare_class), reuse)
 
 

@@ -1,6 +1,6 @@
 """Build the input of a scikit-learn-style estimator from a batch."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -26,7 +26,9 @@ class Feed:
     @staticmethod
     def learn(train: Batch, inputs: tuple[str, ...], form: Form, arrays: bool) -> "Feed":
         if form == "encoded":
-            return Feed(train.names, form, train.preparation)
+            whole = Batch(train.table, inputs, train.rows)
+            absent = np.array([name not in train.names for name in inputs])
+            return Feed(inputs, form, replace(whole.preparation, idle=whole.preparation.idle | absent))
         held, categories, used = {}, {}, set(train.names)
         for name, column in ((name, train.table.columns[name]) for name in inputs):
             if name not in used:
@@ -40,9 +42,15 @@ class Feed:
 
     def matrix_and_sources(self, batch: Batch) -> tuple[Any, Array]:
         """The input, and for each of its columns the place of its source in the batch; -1 if it is held."""
+        places = {name: place for place, name in enumerate(batch.names)}
+        sources = np.array([places.get(name, -1) for name in self.inputs])
         if self.preparation is not None:
-            coded = batch.coded(self.preparation)
-            return self.preparation.spread(coded) if self.form == "encoded" else (coded, np.arange(coded.shape[1]))
+            if self.form == "coded":
+                return batch.coded(self.preparation), sources
+            spread, owners = self.preparation.spread(
+                Batch(batch.table, self.inputs, batch.rows).coded(self.preparation)
+            )
+            return spread, sources[owners]
         pieces = []
         for name in self.inputs:
             column = batch.table.columns[name]
@@ -52,5 +60,5 @@ class Feed:
                 codes = pd.Index(self.categories[name]).get_indexer(tidied.astype(object))
                 piece = pd.Series(pd.Categorical.from_codes(codes, self.categories[name]), name=piece.name)
             pieces.append(piece.reset_index(drop=True))
-        frame, places = pd.concat(pieces, axis=1), {name: place for place, name in enumerate(batch.names)}
-        return frame.to_numpy() if self.arrays else frame, np.array([places.get(name, -1) for name in self.inputs])
+        frame = pd.concat(pieces, axis=1)
+        return frame.to_numpy() if self.arrays else frame, sources

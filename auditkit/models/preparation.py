@@ -21,6 +21,8 @@ class Preparation:
     """For each category, the levels that keep a code of their own. Then come "other" and "missing"."""
     medians: Array
     has_gaps: Array
+    idle: Array
+    """Columns that are held constant: those that were empty in training, or are under ablation."""
 
     @staticmethod
     def learn(table: Table, names: tuple[str, ...], rows: Rows) -> "Preparation":
@@ -37,13 +39,14 @@ class Preparation:
                 filled = values[~np.isnan(values)]
                 medians[place] = np.median(filled) if len(filled) else np.nan
                 has_gaps[place] = len(filled) < len(values)
-        return Preparation(tuple(levels), medians, has_gaps)
+        return Preparation(tuple(levels), medians, has_gaps, np.isnan(medians))
 
     def encode(self, place: int, column: Column, rows: Rows) -> Array:
         levels = self.levels[place]
+        if self.idle[place]:
+            return np.zeros(len(rows))
         if levels is None:
-            # A column that was empty in training is held constant.
-            return np.zeros(len(rows)) if np.isnan(self.medians[place]) else column.numbers[rows]
+            return column.numbers[rows]
         own = pd.Index(levels).get_indexer(column.levels)
         codes: Array = np.append(np.where(own < 0, len(levels), own), len(levels) + 1)[column.codes[rows]]
         return codes

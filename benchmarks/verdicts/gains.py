@@ -9,28 +9,33 @@ from auditkit.engine.core import Engine
 from auditkit.models.builtin import boosting, ladder, probe
 from auditkit.results.records import Difference
 from auditkit.selection import try_out
-from auditkit.stats.scores import compare
+from auditkit.stats.scores import Score, compare
 from benchmarks.verdicts.designs import DESIGNS
 
 SEARCH_RUNS = 16
 SEARCH_STEPS = 3
+EQUAL_LINK = 0.4
 
 
 def _differences(name: str, seed: int, link: float, linear: bool, equals: bool) -> dict[str, Difference]:
-    """Two more columns each carry a share of the world's noise, correlated with it at `link`."""
+    """Further columns carry a share of the world's noise: one correlated with it at `link`, and two equally."""
     design, rng = DESIGNS[name], np.random.default_rng([seed, 6])
     draw = design.draw(seed)
     extra = {
-        column: link * draw.noise + np.sqrt(1 - link**2) * rng.standard_normal(design.rows) for column in ("a", "b")
+        column: tie * draw.noise + np.sqrt(1 - tie**2) * rng.standard_normal(design.rows)
+        for column, tie in (("gain", link), ("a", EQUAL_LINK), ("b", EQUAL_LINK))
     }
     with warnings.catch_warnings(action="ignore"), Engine(1, cache=False) as engine:
         dataset, _ = design.dataset(draw.frame.assign(**extra), seed)
         base = tuple(column for column in dataset.features if column not in extra)
         recipe = ladder(dataset.table.task, design.rows, seed)[0] if linear else probe(dataset.table.task, seed)
-        with_a = try_out(dataset, engine, recipe, (*base, "a")).score
-        found = {"gain": compare(with_a, try_out(dataset, engine, recipe, base).score)}
+
+        def adding(*more: str) -> Score:
+            return try_out(dataset, engine, recipe, (*base, *more)).score
+
+        found = {"gain": compare(adding("gain"), adding())}
         if equals:
-            found["sets"] = compare(with_a, try_out(dataset, engine, recipe, (*base, "b")).score)
+            found["sets"] = compare(adding("a"), adding("b"))
             params = {**probe(dataset.table.task, seed).params, "subsample": 0.6, "colsample_bytree": 0.6}
             first, second = (boosting(seed + k).trial(params) for k in (0, 1))
             found["models"] = compare(*(try_out(dataset, engine, twin, base).score for twin in (first, second)))

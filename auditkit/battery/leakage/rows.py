@@ -7,7 +7,7 @@ import numpy as np
 from auditkit.arrays import Array
 from auditkit.battery.context import Context
 from auditkit.battery.leakage.keys import find_keys
-from auditkit.battery.leakage.probe import Names, Probe, both, growth, hurts, less
+from auditkit.battery.leakage.probe import CLEARLY, Names, Probe, both, growth, hurts, less
 from auditkit.cutoffs import CUTOFFS
 from auditkit.data.neighbours import near_twins
 from auditkit.data.plan import WORKING_FOLDS
@@ -153,6 +153,12 @@ def time_column(context: Context) -> str | None:
     return next((name for name in dates if (dataset.table.columns[name].codes >= 0).mean() > 0.99), None)
 
 
+def _ahead(first: Score, second: Score, errors: float) -> bool:
+    """Whether one score leads another, from other folds, by so many standard errors of sampling."""
+    noise = np.hypot(*(score.error * np.sqrt(score.design.reuse / score.design.inflation) for score in (first, second)))
+    return bool(first.value - second.value > errors * noise)
+
+
 def time(context: Context, names: Names) -> list[Finding] | None:
     """None where there is no order in time to test."""
     dataset, column = context.dataset, time_column(context)
@@ -164,22 +170,23 @@ def time(context: Context, names: Names) -> list[Finding] | None:
     shuffled = shuffled_folds(table, dataset.together[rows], WORKING_FOLDS, context.seed + 1)
     if len(forward) < 2 or len(scorable(table, shuffled)) < len(shuffled):
         return None
-    # Forward folds train on fewer rows, which costs something even when time does not matter. So the
-    # decision compares them with folds of the same sizes under a scrambled order.
-    unit = np.unique(dataset.together[rows], return_inverse=True)[1]
+    by_rows = replace(table, units=dataset.together[rows], times=None)
+    loose, strict = context.engine.each(lambda folds: _score(context, by_rows, names, folds), [shuffled, forward])
+    # A date that nobody named as the time is one of many things tried, so it must show more.
+    clearly = CLEARLY if dataset.study.forward else 3
+    if not _inflated(table, loose, strict) or not _ahead(loose, strict, clearly):
+        return []
+    # Forward folds train on fewer rows, which costs something even when time does not matter. So they are
+    # also compared with folds of the same sizes under a scrambled order.
+    unit = np.unique(by_rows.units, return_inverse=True)[1]
     rng, deals = np.random.default_rng(context.seed), STRICT_DEALS if len(table) < 4 * SMALL_TABLE else 1
     scrambles = (forward_folds(rng.permutation(unit.max() + 1)[unit], unit, WORKING_FOLDS, 0) for _ in range(deals))
-    matched = scorable(table, sum(scrambles, ()))
-    in_blocks = replace(table, units=time_blocks(times))
-    by_rows = replace(table, units=dataset.together[rows], times=None)
-    tasks = [(by_rows, shuffled), (in_blocks, forward), (by_rows, matched or shuffled)]
-    loose, strict, fair = context.engine.each(lambda task: _score(context, task[0], names, task[1]), tasks)
-    noise = float(np.hypot(*(score.error / np.sqrt(score.design.inflation) for score in (strict, fair))))
-    # A date that nobody named as the time is one of many things tried, so it must show more.
-    if not _inflated(table, loose, strict) or fair.value - strict.value <= (2 if dataset.study.forward else 3) * noise:
+    drifts = _ahead(_score(context, by_rows, names, scorable(table, sum(scrambles, ())) or shuffled), strict, clearly)
+    if not drifts and not dataset.study.forward:
         return []
+    contrast = Contrast(loose, _score(context, replace(table, units=time_blocks(times)), names, forward), drifts)
     kind = "declared" if dataset.study.forward else "found"
-    return [Contrast(loose, strict, True).finding("leakage.time", "warning", kind, (column,) if column else ())]
+    return [contrast.finding("leakage.time", "warning", kind, (column,) if column else ())]
 
 
 def test_overlap(context: Context) -> list[Finding]:

@@ -17,6 +17,7 @@ STRATUM_ROWS = 800
 MOST_PAIRS = 300
 MOST_COMBINATIONS = 3
 BINS = 12
+GAP_PURITY = 0.99
 EVIDENT = 50
 """The chi-square that a combination must reach; chance does not, among all the pairs tried."""
 
@@ -134,6 +135,7 @@ def _giveaway(marked: Array, strata: Array, purity: float, surprise: float) -> t
 def flags_and_gaps(table: Table, names: tuple[str, ...]) -> list[Family]:
     """Rare marks that each give away a few rows, as one family; and columns whose gaps give rows away."""
     strata, flags, families = table.task.strata(table.y), [], []
+    outcomes = [strata] if table.task.classifies else [strata, (table.y > np.median(table.y)).astype(int)]
     for name in names:
         codes = table.columns[name].codes
         usual = np.bincount(codes + 1).argmax() - 1
@@ -141,7 +143,7 @@ def flags_and_gaps(table: Table, names: tuple[str, ...]) -> list[Family]:
         found = _giveaway(rare, strata, CUTOFFS.flag_purity, 1e-3) if rare.mean() <= 0.25 else None
         if found and found[1] <= 0.55:
             flags.append(name)
-        elif any(_giveaway(side, strata, 0.99, 1e-9) for side in (codes < 0, codes >= 0)):
+        elif any(_giveaway(side, split, GAP_PURITY, 1e-9) for side in (codes < 0, codes >= 0) for split in outcomes):
             families.append(Family((name,), "gaps"))
     return [Family(tuple(flags), "flags"), *families] if flags else families
 

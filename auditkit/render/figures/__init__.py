@@ -23,4 +23,5 @@ def draw(name: str, results: Results, kind: str = "svg") -> bytes:
         axes = getattr(module, function)(dict([*results.checks, *results.review])[check], results)
         key(axes)
         axes.figure.savefig(stream, format=kind, dpi=220, transparent=True, metadata=UNSTAMPED[kind])
-    return stream.getvalue()
+    # PDF/A forbids interpolated images, and WeasyPrint interpolates unless told how to render them.
+    return stream.getvalue().replace(b"<image ", b'<image image-rendering="optimizeQuality" ')

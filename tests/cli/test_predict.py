@@ -1,0 +1,63 @@
+import io
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix, r2_score, roc_auc_score
+
+from tests.helpers import table
+
+STUDY = """
+data: train.csv
+test: test.csv
+target: y
+effort: quick
+save_model: true
+derive: features.py:make
+clean: [{unify: colour}, {absolute: noise}]
+"""
+
+
+def audited(cli, more="", task="binary"):
+    table(400, task=task).to_csv("train.csv", index=False)
+    table(300, 1, task=task).to_csv("test.csv", index=False)
+    Path("features.py").write_text("def make(rows):\n    return rows.assign(product=rows.a * rows.b)")
+    Path("study.yml").write_text(STUDY + more)
+    assert cli("run", ".", "--format", "md").status == 0
+    Path("features.py").unlink()
+    return json.loads(Path("audit/results.json").read_text()), pd.read_csv("test.csv")
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "",
+        "model: xgboost:XGBClassifier\ntuning: {trials: 2}",
+        "candidates: [{name: a, model: random_forest, params: {n_estimators: 9}, steps: [woe_encode, cap, smote]}]",
+    ],
+)
+def test_predict_gives_the_audits_own_scores_on_raw_rows(cli, more):
+    stored, test = audited(cli, more)
+    raw = test.drop(columns="y").iloc[:, ::-1]
+    raw.assign(colour=raw.colour.str.upper()).to_excel("later.xlsx", index=False)
+    scored = pd.read_csv(io.StringIO(cli("predict", "audit", "later.xlsx").out))
+    assert roc_auc_score(test.y, scored.score) == pytest.approx(stored["headline"]["value"], abs=1e-12)
+    counts = confusion_matrix(test.y, scored.prediction).ravel()[[3, 1, 2, 0]].tolist()
+    assert counts == stored["checks"]["pr_threshold"]["points"][0]["counts"]
+    raw[5:6].to_csv("one.csv", index=False)
+    assert pd.read_csv(io.StringIO(cli("predict", "audit", "one.csv").out)).score[0] == pytest.approx(scored.score[5])
+
+
+def test_predict_in_regression_and_a_missing_column_is_named(cli):
+    stored, test = audited(cli, task="regression")
+    assert cli("predict", "audit", "test.csv", "--out", "scores.csv").status == 0
+    assert r2_score(test.y, pd.read_csv("scores.csv").prediction) == pytest.approx(stored["headline"]["value"])
+    test.drop(columns="b").to_csv("short.csv", index=False)
+    ran = cli("predict", "audit", "short.csv")
+    assert (ran.status, "no column 'b'" in ran.err) == (2, True)
+
+
+def test_an_audit_without_a_saved_model_says_how_to_get_one(cli, report):
+    ran = cli("predict", report / "audit", report / "table.csv")
+    assert (ran.status, "save_model" in ran.err) == (2, True)

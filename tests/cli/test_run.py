@@ -1,0 +1,167 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from auditkit import battery
+from auditkit.engine import core
+from tests.helpers import CHECKS, leaky, real, table
+
+FILES = ("results.json", "report.html", "report.pdf")
+
+
+def contents(folder):
+    return [(Path(folder) / name).read_bytes() for name in FILES]
+
+
+def test_online_shoppers_rests_on_page_values(cli):
+    ran = cli("run", real("online_shoppers/online_shoppers_intention.csv"), "--target", "Revenue")
+    stored = json.loads(Path("audit/results.json").read_text())
+    assert (ran.status, stored["schema"], stored["verdict"]) == (0, 1, "questions")
+    assert (stored["data"]["rows"], stored["data"]["task"], stored["data"]["positive"]) == (12330, "binary", "True")
+    assert {name: check["status"] for name, check in stored["checks"].items()} == dict.fromkeys(CHECKS, "done")
+    assert stored["headline"]["low"] < 0.93 < stored["headline"]["high"]
+    assert stored["checks"]["leakage_ablation"]["without_suspects"]["value"] == pytest.approx(0.78, abs=0.015)
+    assert "rests on PageValues" in ran.out and "positive label 'True'" in ran.err
+    assert max(map(len, contents("audit"))) < 2_000_000
+
+
+def test_bytes_do_not_depend_on_cores_cache_folder_or_time_zone(report, tmp_path):
+    shutil.copy(report / "table.csv", tmp_path)
+    command = [sys.executable, "-m", "auditkit", "run", "table.csv", "--target", "y", "--effort", "quick"]
+    for out, zone, flags in (("a", "Asia/Tokyo", ["--n-jobs", "1", "--no-cache"]), ("b/c", "America/Lima", [])):
+        environment = {**os.environ, "TZ": zone, "PYTHONHASHSEED": str(len(out))}
+        subprocess.run([*command, "--out", out, *flags], cwd=tmp_path, env=environment, check=True, capture_output=True)
+        assert contents(tmp_path / out) == contents(report / "audit")
+    assert (tmp_path / "b/c/audit.log").read_text().splitlines()[-1].startswith("0 fits made")
+
+
+def imports_of(folder, *arguments):
+    code = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); from auditkit.cli import main; main()"
+    ran = subprocess.run([sys.executable, "-c", code, *map(str, arguments)], cwd=folder, capture_output=True, text=True)
+    return ran.returncode, {"sklearn", "xgboost", "pandas", "optuna", "shap"} & set(ran.stdout.split())
+
+
+def test_render_rebuilds_the_report_from_the_results_alone(report, tmp_path):
+    shutil.copy(report / "audit/results.json", tmp_path)
+    assert imports_of(tmp_path, "render", "results.json") == (0, set())
+    assert contents(tmp_path) == contents(report / "audit")
+
+
+def test_help_and_a_mistake_in_the_study_import_no_learning_library(tmp_path):
+    (tmp_path / "study.yml").write_text("target: y\ngoel: 3")
+    assert imports_of(tmp_path, "--help") == (0, set())
+    assert imports_of(tmp_path, "run", "study.yml") == (2, set())
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "message"),
+    [
+        (lambda rows: rows, ["nowhere.csv", "--target", "y"], "nowhere.csv does not exist"),
+        (lambda rows: rows, ["table.csv", "--target", "colur"], "Did you mean 'colour'"),
+        (lambda rows: rows.assign(y=1), ["table.csv", "--target", "y"], "one class only"),
+        (lambda rows: rows[:12], ["table.csv", "--target", "y"], "Too few rows: 12"),
+        (lambda rows: rows, ["table.csv"], "--target"),
+        (lambda rows: rows, ["table.csv", "--target", "y", "--format", "docx"], "not a format"),
+        (lambda rows: rows, ["table.csv", "--target", "y", "--effort", "huge"], "thorough"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message_and_leaves_the_earlier_report(cli, report, change, arguments, message):
+    shutil.copytree(report / "audit", "audit")
+    change(table()).to_csv("table.csv", index=False)
+    ran = cli("run", *arguments)
+    assert (ran.status, ran.out, len(ran.err.splitlines())) == (2, "", 1)
+    assert message in ran.err
+    assert contents("audit") == contents(report / "audit")
+
+
+def test_a_check_that_crashes_leaves_the_others_and_exits_3(audit_file, monkeypatch):
+    monkeypatch.setitem(battery.CHECKS, "noise_floor", lambda context: 1 / 0)
+    ran, stored = audit_file(table(400), formats="html")
+    assert (ran.status, stored["verdict"], "Traceback" in ran.err) == (3, "incomplete", False)
+    assert [name for name, check in stored["checks"].items() if check["status"] != "done"] == ["noise_floor"]
+    assert "ZeroDivisionError" in Path("audit/report.html").read_text()
+
+
+def test_without_pango_the_html_is_written_and_the_install_command_is_given(cli, report, tmp_path, monkeypatch):
+    (tmp_path / "weasyprint.py").write_text("print('advice')\nraise OSError('cannot load library libpango')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "weasyprint")
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    ran = cli("render", report / "audit", "--out", "again")
+    assert (ran.status, "brew install pango" in ran.err, "advice" in ran.out) == (3, True, False)
+    assert sorted(os.listdir("again")) == ["report.html", "results.json"]
+
+
+def test_a_full_disk_leaves_the_earlier_report_whole(audit_file, report, monkeypatch):
+    shutil.copytree(report / "audit", "audit")
+    write = Path.write_bytes
+    monkeypatch.setattr(
+        Path, "write_bytes", lambda to, data: write(Path("/nowhere/x") if "summary" in to.name else to, data)
+    )
+    assert audit_file(table(300))[0].status == 2
+    assert (contents("audit"), len(os.listdir("audit"))) == (contents(report / "audit"), 4)
+
+
+def test_a_report_of_other_results_is_moved_aside(audit_file, report):
+    shutil.copytree(report / "audit", "audit")
+    audit_file(table(300))
+    assert not Path("audit/report.pdf").exists()
+    assert Path("audit/report.previous.pdf").read_bytes() == (report / "audit/report.pdf").read_bytes()
+
+
+def test_the_gate_trips_until_the_finding_is_accepted_and_nothing_is_refitted(cli, monkeypatch):
+    leaky(400).to_csv("table.csv", index=False)
+    study = "data: table.csv\ntarget: y\neffort: quick\n"
+    Path("study.yml").write_text(study)
+    assert [cli("run", ".", "--format", "md", "--fail-on", level).status for level in ("critical", "warning")] == [0, 1]
+
+    monkeypatch.setattr(core, "perform", None)
+    study += "title: New words\nthreshold: {costs: {false_positive: 1, false_negative: 3}}\n"
+    study += "accept: [{code: leakage.feature, columns: late, reason: Agreed with the board}]\n"
+    Path("study.yml").write_text(study)
+    assert cli("run", ".", "--format", "md", "--fail-on", "warning").status == 0
+    assert "Agreed with the board" in Path("audit/summary.md").read_text()
+    Path("study.yml").write_text(study + "pass_marks: {score: 0.9999}")
+    assert cli("run", ".", "--format", "md", "--fail-on", "critical").status == 1
+
+
+@pytest.mark.parametrize("pattern", ["cache.db*", "**/*.val"])
+def test_a_damaged_cache_changes_nothing(audit_file, tmp_path, monkeypatch, pattern):
+    monkeypatch.setenv("AUDITKIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setitem(sys.modules["diskcache.core"].DEFAULT_SETTINGS, "disk_min_file_size", 0)
+    first = audit_file(table(200))[1]
+    damaged = [file.write_bytes(file.read_bytes()[::-1]) for file in (tmp_path / "cache").glob(pattern)]
+    assert damaged and audit_file(table(200))[1] == first
+
+
+def test_init_writes_a_study_that_runs_and_overwrites_nothing(cli):
+    table(200).assign(y=lambda rows: rows.y.map({0: "no", 1: "yes"}), row=range(200)).to_csv(
+        "my table.csv", index=False
+    )
+    assert cli("init", "my table.csv", "--target", "y", "--out", "deep/study.yml").status == 0
+    assert "identifier row" in Path("deep/study.yml").read_text()
+    assert cli("run", "deep", "--effort", "quick", "--format", "md").status == 0
+    assert cli("init", "my table.csv", "--target", "y", "--out", "deep/study.yml").status == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("target: y\nsplit: {fold: 3}", "split: unknown key 'fold'. Did you mean 'folds'?"),
+        ("target: y\ntarget: z", "line 2"),
+        ("target: [", "not valid YAML"),
+        ("data: table.csv", "target: this key is required"),
+        ("target: y", "--data FILE"),
+        ("target: y\ndata: table.csv\naccept: [{code: leakage.featur, reason: r}]", "Did you mean 'leakage.feature'"),
+    ],
+)
+def test_a_faulty_study_is_refused(cli, text, message):
+    table(50).to_csv("table.csv")
+    Path("study.yml").write_text(text)
+    ran = cli("run", "study.yml")
+    assert (ran.status, message in ran.err) == (2, True)

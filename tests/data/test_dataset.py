@@ -1,0 +1,128 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from auditkit.data.dataset import build_dataset
+from auditkit.data.inputs import Inputs, Source
+from auditkit.errors import InputError
+from auditkit.study import build_study
+from auditkit.study.blocks import ReadOptions
+from tests.helpers import table
+
+
+def built(frame, joined=None, **settings):
+    tables = {name: Source.of(other, ReadOptions()) for name, other in (joined or {}).items()}
+    return build_dataset(
+        build_study({"target": "y", **settings}), Inputs(Source.of(frame, ReadOptions()), joined=tables)
+    )
+
+
+def every_split(dataset, holdout, name):
+    """The column's values on the two sides of each fold and of the holdout."""
+    pairs = [(dataset.table, fold) for fold in dataset.plan.folds] + [(holdout.table, holdout.split)]
+    return [tuple(rows.columns[name].values.iloc[side] for side in (at.train, at.test)) for rows, at in pairs]
+
+
+def test_columns_get_their_roles():
+    rng = np.random.default_rng(0)
+    frame = table(200).assign(
+        counter=np.arange(200), AccountID=rng.permutation(10**5)[:200], code=[f"K-{k}" for k in range(200)],
+        remark=[f"a few words {k}" for k in range(200)], same=1, blank=np.nan, price=rng.permutation(10**6)[:200],
+        day=pd.date_range("2020", periods=200), paid=rng.integers(10**5, size=200) % 90,
+    )  # fmt: skip
+    roles = built(frame)[0].roles
+    assert [roles[name] for name in frame.columns[7:]] == [
+        "category", "target", "identifier", "identifier", "identifier", "text", "constant", "empty", "number", "date",
+        "number",
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [((1, -1), "1"), ((1, 2), "2"), (("No", "Yes"), "Yes"), (("ok", "fraud"), "fraud"), ((False, True), "True")],
+)
+def test_the_positive_label_is_guessed(labels, positive):
+    data = built(table().assign(y=lambda rows: np.array(labels)[rows.y]))[2]
+    assert data.positive == positive
+
+
+def test_the_guesses_can_be_overridden():
+    assert built(table(), positive="0")[2].positive == "0"
+    counts = table().assign(y=lambda rows: rows.y + (rows.a > 0))
+    assert (built(counts)[2].task, built(counts, task="regression")[2].task) == ("multiclass", "regression")
+
+
+def test_a_holdout_is_set_aside_only_when_it_would_be_large_enough():
+    assert built(table(1000))[1] is None
+    holdout = built(table(2000))[1]
+    assert len(holdout.split.test) == 400
+    assert holdout.table.y[holdout.split.test].mean() == pytest.approx(holdout.table.y.mean(), abs=0.003)
+
+
+def test_groups_and_copies_stay_on_one_side():
+    grouped = built(table(2000).assign(g=np.arange(2000) // 7), group="g")
+    copied = built(pd.concat([table(900)] * 3))
+    for (dataset, holdout, _), name in ((grouped, "g"), (copied, "noise")):
+        shared = [test.isin(train).mean() for train, test in every_split(dataset, holdout, name)]
+        # Rounded noise repeats now and then by chance.
+        assert max(shared) < (0.06 if name == "noise" else 1e-9)
+
+
+def test_identical_rows_of_a_coarse_table_are_not_copies():
+    coarse = table(2000).assign(**{name: lambda rows, name=name: rows[name] > 0 for name in [*"abcdef", "noise"]})
+    assert built(coarse)[2].split.copies == 0
+
+
+def test_time_runs_forward_with_its_gap():
+    frame = table(2000).assign(day=np.random.default_rng(0).integers(200, size=2000))
+    dataset, holdout, _ = built(frame, time="day", split={"gap": 3})
+    assert {test.min() - train.max() for train, test in every_split(dataset, holdout, "day")} == {4}
+
+
+def test_cleaning_rules_undo_a_dirtied_copy_and_are_counted():
+    clean = table(300).assign(a=lambda rows: rows.a.abs(), b=lambda rows: rows.b.clip(lower=0))
+    dirty = clean.copy()
+    dirty.loc[:9, "a"] *= -1
+    dirty.loc[:4, "colour"] = dirty.colour[:5].str.upper()
+    dirty.loc[5:6, "colour"] = "old " + dirty.colour[5:7]
+    dirty.loc[dirty.b == 0, "b"] = -1.0
+    rules = [
+        {"unify": "colour"}, {"replace": {"colour": {f"old {name}": name for name in ("red", "green", "blue")}}},
+        {"absolute": "a"}, {"clamp": {"columns": "b", "low": 0}}, "drop_copies",
+    ]  # fmt: skip
+    data = built(pd.concat([dirty, dirty[100:120]]), clean=rules)[2]
+    assert data.sha256 == built(clean)[2].sha256
+    assert [step.cells for step in data.steps[:3]] == [5, 2, 10]
+    assert data.steps[-1].rows == (320, 300)
+
+
+def test_a_round_is_joined_on_its_key_and_a_bad_join_is_refused_with_counts():
+    frame = table(100).assign(key=np.arange(100) % 50)
+    other = pd.DataFrame({"key": np.arange(50)[::-1], "extra": np.arange(50)[::-1] / 2})
+    rounds = [{"name": "own", "columns": [*"abc"]}, {"name": "more", "table": "more.csv", "key": "key"}]
+    dataset = built(frame, {"more": other}, rounds=rounds)[0]
+    assert dataset.features == (*"abc", "extra")
+    assert dataset.table.columns["extra"].values.tolist() == (frame.key / 2).tolist()
+    with pytest.raises(InputError, match="100 rows into 96: 6 have no partner, and 2 have several"):
+        built(frame, {"more": pd.concat([other[3:], other[-1:]])}, rounds=rounds)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"drop": "colur"}, "Did you mean 'colour'"),
+        ({"group": "y"}, "is the target"),
+        ({"positive": "7"}, "positive label"),
+        ({"metric": "roc_au"}, "Did you mean 'roc_auc'"),
+        ({"goal": 85}, "above 1"),
+        ({"weight": "a"}, "below 0"),
+    ],
+)
+def test_a_setting_that_does_not_fit_the_table_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        built(table(), **settings)
+
+
+def test_too_many_classes_are_refused():
+    with pytest.raises(InputError, match="limit is 100 classes"):
+        built(table().assign(y=[f"k{k}" for k in range(500)]))
