@@ -41,14 +41,13 @@ CUTOFFS = Cutoffs()
 class Effort(BaseModel):
     """Budgets count work, never seconds, so that a busy machine gives the same report."""
 
-    trials: int
-    side_trials: int
-    """Trials of a second family of models."""
-    search_rows: int
-    probe_rows: int
-    refit_pairs: int
-    explained_rows: int
-    seeds: int
+    trials: int = Field(description="Trials of the main search")
+    side_trials: int = Field(description="Trials for the ladder's winner, if it is not XGBoost")
+    search_rows: int = Field(description="Training rows of a trial, at most")
+    probe_rows: int = Field(description="Training rows of a leakage probe or an explanation's refit, at most")
+    refit_pairs: int = Field(description="Pairs of disjoint refits that are explained")
+    explained_rows: int = Field(description="Rows explained, at most")
+    seeds: int = Field(description="Seeds tried for the noise floor")
 
 
 EFFORTS: dict[EffortName, Effort] = {

@@ -16,6 +16,7 @@ from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Constant, ladder
 from auditkit.models.recipe import Recipe
 from auditkit.models.staged import staged
+from auditkit.results.records import Estimate
 from auditkit.search import Candidate, Search, search
 from auditkit.stats.intervals import Z
 from auditkit.stats.scores import Score, compare, optimism_of_best
@@ -50,6 +51,10 @@ class Selection:
         return next(
             (found for found in self.searches if self.audited.score in (found.default.score, found.tuned.score)), None
         )
+
+    def estimate(self, candidate: Candidate) -> Estimate:
+        """A candidate's corrected score. The audited model's is the same wherever the report gives it."""
+        return candidate.score.estimate((self.audited if candidate.score is self.audited.score else candidate).optimism)
 
     @property
     def beats_chance(self) -> bool:

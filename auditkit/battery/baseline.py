@@ -10,6 +10,7 @@ from auditkit.data.table import Split
 from auditkit.results.evidence import Baseline, CurvePoint, OtherMetric, Rung
 from auditkit.results.records import Difference, Finding
 from auditkit.search import Candidate
+from auditkit.selection import Selection
 from auditkit.stats.scores import compare
 
 CURVE_SHARES = (0.25, 0.5)
@@ -17,7 +18,8 @@ CURVE_FEWEST_ROWS = 40
 TRAINING_ROWS = 5000
 
 
-def _rung(candidate: Candidate, audited: Candidate, own: bool) -> Rung:
+def _rung(candidate: Candidate, selection: Selection, own: bool) -> Rung:
+    audited = selection.audited
     is_audited = candidate.score is audited.score
     gain = compare(candidate.score, audited.score, candidate.optimism - audited.optimism)
     return Rung(
@@ -25,7 +27,7 @@ def _rung(candidate: Candidate, audited: Candidate, own: bool) -> Rung:
         tuned=candidate.tuned,
         own=own,
         audited=is_audited,
-        score=candidate.score.estimate(audited.optimism if is_audited else candidate.optimism),
+        score=selection.estimate(candidate),
         against_audited=None if is_audited else gain,
     )
 
@@ -60,7 +62,7 @@ def _learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Differenc
     plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [context.dataset.plan.quick]
     scores = context.engine.each(context.audited_over, plans)
     points = tuple(
-        CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=score.estimate())
+        CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=context.estimate(score))
         for plan, score in zip(plans, scores, strict=True)
     )
     return points, compare(scores[-1], scores[-2]) if shares else None
@@ -115,7 +117,7 @@ def run(context: Context) -> Outcome:
     evidence = Baseline(
         skill=compare(evaluation.score, evaluation.constant, evaluation.optimism),
         ladder=tuple(
-            _rung(entry, audited, not selection.built_in and place > len(selection.ladder))
+            _rung(entry, selection, not selection.built_in and place > len(selection.ladder))
             for place, entry in enumerate(field)
         ),
         metrics=_other_metrics(context),

@@ -58,6 +58,10 @@ class Context:
         audited = self.selection.audited
         return self.engine.score(audited.recipe, self.dataset.table, audited.columns, plan, self.dataset.metric)
 
+    def estimate(self, score: Score) -> Estimate:
+        """A score of the audited recipe, lowered for its having been chosen on these rows."""
+        return score.estimate(self.selection.audited.optimism)
+
     def against_goal(self, score: Estimate) -> GoalStatus | None:
         goal = self.dataset.study.goal
         return None if goal is None else score.against(goal)

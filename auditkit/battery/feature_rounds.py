@@ -19,7 +19,7 @@ def _declared(context: Context) -> FeatureRounds:
     stages = []
     for place, ((name, columns), score) in enumerate(zip(rounds, scores, strict=True)):
         earlier = rounds[place - 1][1] if place else ()
-        estimate = score.estimate(selection.audited.optimism)
+        estimate = context.estimate(score)
         stages.append(
             Stage(
                 name=name,
@@ -35,7 +35,7 @@ def _declared(context: Context) -> FeatureRounds:
             stage=stage,
             model=candidate.recipe.name,
             tuned=candidate.tuned,
-            score=(estimate := candidate.score.estimate(candidate.optimism)),
+            score=(estimate := selection.estimate(candidate)),
             goal=context.against_goal(estimate),
         )
         for stage, searches in ((rounds[0][0], selection.first_round), (rounds[-1][0], selection.searches))
@@ -72,7 +72,7 @@ def _fewest_columns(context: Context) -> FeatureRounds:
 
     whole = context.audited_over(dataset.plan.quick)
     subsets = [
-        Subset(columns=size, score=score.estimate(audited.optimism), against_all=compare(score, whole))
+        Subset(columns=size, score=context.estimate(score), against_all=compare(score, whole))
         for size, score in zip([*sizes, len(audited.columns)], [*engine.each(on_top, sizes), whole], strict=True)
     ]
     # A subset is enough only if every larger one is too, and if what it may lose is within the floor.

@@ -97,7 +97,8 @@ def estimate(value: Estimate, places: int | None = None) -> str:
 
 def percent(share: float) -> str:
     near_an_end = 0 < share < 0.095 or 0.995 <= share < 1
-    return f"{number(100 * share, 1 if near_an_end else 0)}%"
+    text = number(100 * share, 1 if near_an_end else 0)
+    return f"{text if text in ('0.0', '100.0') else text.removesuffix('.0')}%"
 
 
 def percents(share: Estimate) -> str:

@@ -14,13 +14,20 @@ NEWTON_STEPS = 50
 
 
 def probability_bins(score: Array) -> list[Array]:
-    """Masks of about equal size, from the lowest scores up. Tied scores share a bin, and no bin is tiny."""
-    count = int(np.clip(len(score) // BIN_ROWS, 1, MOST_BINS))
-    place = np.searchsorted(np.sort(score), score) * count // len(score)
-    levels, sizes = np.unique(place, return_counts=True)
-    if len(levels) > 1 and sizes[-1] < BIN_ROWS / 2:
-        place = np.minimum(place, levels[-2])
-    return [place == level for level in np.unique(place)]
+    """Masks from the lowest scores up. Tied scores share a bin, and no bin is tiny.
+
+    Bins share out the rows and the expected positives alike; by rows alone, a rare class would fill just one.
+    """
+    count, ordered = int(np.clip(len(score) // BIN_ROWS, 1, MOST_BINS)), np.sort(score)
+    progress = np.cumsum(ordered + ordered.mean() + 1e-12)
+    edges, above = [], len(score)
+    for edge in ordered[np.searchsorted(progress, progress[-1] * np.arange(count - 1, 0, -1) / count)]:
+        below = int(np.searchsorted(ordered, edge))
+        if min(below, above - below) >= BIN_ROWS / 2:
+            edges.append(edge)
+            above = below
+    place = np.searchsorted(edges[::-1], score, side="right")
+    return [place == level for level in range(len(edges) + 1)]
 
 
 def calibration_error(rows: Scored, masks: list[Array], inflation: float) -> Estimate:

@@ -53,9 +53,13 @@ def _korn_graubard(share: float, error: float, scarce: int) -> tuple[float, floa
     return float(low), float(high)
 
 
-def difference(value: float, half: float, scarce: int) -> Difference:
-    """The only place where "better", "worse" and "no detectable difference" are decided."""
-    low, high = value - half, value + half
+def difference(seen: float, half: float, scarce: int, optimism: float = 0.0) -> Difference:
+    """The only place where "better", "worse" and "no detectable difference" are decided.
+
+    The interval spans the difference as seen and as corrected: a correction may remove a verdict, never make one.
+    """
+    value = seen - optimism
+    low, high = min(seen, value) - half, max(seen, value) + half
     if scarce < CUTOFFS.judge_rows:
         return Difference(value=value, low=low, high=high, enough=False, verdict="too_few")
     rounding = 1e-9

@@ -85,7 +85,7 @@ def compare(new: Score, old: Score, optimism: float = 0.0, *, paired: bool = Tru
         half = _margin(new.terms - old.terms, new.folds - old.folds, new.design)
     else:
         half = float(np.hypot(new.margin, old.margin))
-    return difference(new.value - old.value - optimism, half, min(new.design.scarce, old.design.scarce))
+    return difference(new.value - old.value, half, min(new.design.scarce, old.design.scarce), optimism)
 
 
 def optimism_of_best(values: Sequence[float], terms: Sequence[Array], draws: int = 400) -> float:

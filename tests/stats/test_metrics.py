@@ -131,6 +131,12 @@ def test_a_real_gain_is_found_and_an_equal_score_is_not():
     assert compare(poor, good).verdict == "worse"
 
 
+def test_a_correction_for_optimism_never_makes_a_verdict():
+    y, score, _ = sample()
+    same = Score(AUC, (scored(y, score),), Design(int(y.sum())))
+    assert [compare(same, same, optimism).verdict for optimism in (0.01, -0.01)] == ["none", "none"]
+
+
 def test_the_best_of_many_equal_scores_is_brought_back_to_their_true_value():
     rng, corrected, best = np.random.default_rng(0), [], []
     for _ in range(150):

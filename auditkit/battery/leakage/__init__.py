@@ -57,8 +57,8 @@ def run(context: Context) -> Outcome:
         everything=peeled.everything,
         peels=peeled.peels,
         suspects=open_suspects,
-        with_suspects=audited.score.estimate() if open_suspects else None,
-        without_suspects=context.attainable_on(less(dataset.features, open_suspects)).estimate()
+        with_suspects=context.estimate(audited.score) if open_suspects else None,
+        without_suspects=context.estimate(context.attainable_on(less(dataset.features, open_suspects)))
         if open_suspects
         else None,
         rows=max(len(fold.train) for fold in probe.folds),

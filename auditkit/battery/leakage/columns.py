@@ -146,7 +146,7 @@ class _Peeler:
             severity="note" if settled else severity,
             columns=family.names,
             kind=family.kind,
-            estimates={**both(with_it, without), "alone": alone.estimate()},
+            estimates={**both(with_it, without, context if by_audited else None), "alone": alone.estimate()},
             facts={
                 "by": "audited" if by_audited else "probe",
                 "others_out": masked,

@@ -67,7 +67,7 @@ def derived(context: Context) -> list[Finding]:
                     severity="critical" if kind == "target" else "note" if reason else "warning",
                     kind=kind,
                     columns=columns,
-                    estimates=both(*scores),
+                    estimates=both(*scores, context),
                     facts={"by": "audited", "confirmed": reason},
                 )
             )

@@ -64,8 +64,10 @@ def hurts(with_it: Score, without: Score, factor: float) -> bool:
     return growth(with_it, without) >= factor and bool(with_it.value - without.value > CLEARLY * sampling)
 
 
-def both(with_it: Score, without: Score) -> dict[str, Difference | Estimate]:
-    return {"with": with_it.estimate(), "without": without.estimate()}
+def both(with_it: Score, without: Score, audited: Context | None = None) -> dict[str, Difference | Estimate]:
+    """Give the context if the scores are the audited recipe's, and not a probe's."""
+    estimate = Score.estimate if audited is None else audited.estimate
+    return {"with": estimate(with_it), "without": estimate(without)}
 
 
 def less(names: Names, removed: Names | set[str]) -> Names:

@@ -42,7 +42,7 @@ def panel(x: str, y: str | None = None, rows: Sequence[str] = (), wide: bool = F
     figure = Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_xlabel(sentence_case(x))
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(9 if wide else 4, steps=[1, 2, 5, 10]))
     left = 0.62
     if rows:
         axes.set_yticks(range(len(rows)), rows)

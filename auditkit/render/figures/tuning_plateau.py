@@ -35,7 +35,7 @@ def trials(check: TuningPlateau, results: Results) -> Axes:
 
 def gains(check: TuningPlateau, results: Results) -> Axes:
     named = [(label(search.model, "Your model", 20), search.gain) for search in check.searches]
-    named += [(label(search.model, "Your model", 14) + ", round 1", search.gain) for search in check.first_round]
+    named += [(label(search.model, "Your model", 20) + "\non round 1", search.gain) for search in check.first_round]
     axes = panel(f"Gain in {results.headline.label}", rows=[name for name, _ in named])
     intervals(
         axes,

@@ -1,0 +1,29 @@
+# The site of the studies and the manual. `make site` runs the studies, writes their pages to audits/, and renders.
+project:
+  type: website
+  render:
+    - README.md
+    - CHANGELOG.md
+    - docs/**/*.md
+    - audits/**/*.qmd
+website:
+  title: auditkit
+  search: true
+  navbar:
+    left:
+      - text: Studies
+        href: audits/index.qmd
+      - text: Manual
+        menu:
+          - docs/command-line.md
+          - docs/python.md
+          - docs/study.md
+          - docs/inputs.md
+          - docs/methods.md
+          - docs/error-rates.md
+          - docs/review.md
+          - docs/site.md
+format:
+  html:
+    # The default theme and MathML are the choices that make no remote request.
+    html-math-method: mathml
