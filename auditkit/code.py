@@ -8,6 +8,8 @@ from typing import Any
 
 from auditkit.errors import InputError, suggest
 
+STUDY_MODULE = "_study_"
+
 
 def file_of(reference: str, folder: Path) -> Path | None:
     """The file in the study's folder that a reference stands for, if there is one."""
@@ -28,7 +30,7 @@ def load_object(reference: str, folder: Path, setting: str) -> Any:
     search = str((file.parent if file else folder).resolve())
     sys.path.insert(0, search)
     try:
-        if file and (spec := importlib.util.spec_from_file_location(f"_study_{file.stem}", file)):
+        if file and (spec := importlib.util.spec_from_file_location(STUDY_MODULE + file.stem, file)):
             # Run afresh each time: two studies may each have a features.py.
             module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
             exec(compile(file.read_bytes(), file, "exec"), vars(module))

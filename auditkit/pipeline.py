@@ -53,6 +53,7 @@ class Options:
     cache: bool = True
     allow_pickle: bool = False
     progress: Progress = Progress()  # noqa: RUF009
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options) ->
     inputs = with_model_columns(inputs)
     with (
         warnings.catch_warnings(record=True) as caught,
-        Engine(options.n_jobs, options.cache, progress.fitted) as engine,
+        Engine(options.n_jobs, options.cache, progress.fitted, options.scheduler) as engine,
     ):
         warnings.simplefilter("default")
         dataset, holdout, data = build_dataset(study, inputs)

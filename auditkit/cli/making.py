@@ -66,6 +66,7 @@ def run(
     seed: Seed = None,
     n_jobs: Jobs = -1,
     no_cache: NoCache = False,
+    scheduler: Annotated[str | None, flag("Send the fits to this Dask scheduler.", "ADDRESS")] = None,
     fail_on: Annotated[Gate | None, Option(help="Exit with 1 on a finding this severe or worse.")] = None,
 ) -> None:
     """Run the checks on a table or a study, and write the report."""
@@ -87,7 +88,7 @@ def run(
         origin = Origin("study", folder, tuple(flags))
     else:
         study, origin = build_study(flags, "The options"), Origin("flags")
-    finished = run_audit(study, origin, n_jobs, not no_cache, allow_pickle)
+    finished = run_audit(study, origin, n_jobs, not no_cache, allow_pickle, scheduler)
     results = finished.results
     status = publish(results, wanted, out, templates, finished)
     tripped = fail_on is not None and any(finding.severity in (fail_on, "critical") for finding in results.findings)

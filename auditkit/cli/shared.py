@@ -85,7 +85,9 @@ def check_places(out: Path, templates: Path | None) -> None:
         raise InputError(f"The templates folder {templates} does not exist. Check the path.")
 
 
-def run_audit(study: Study, origin: Origin, n_jobs: int, cache: bool, allow_pickle: bool = False) -> "Finished":
+def run_audit(
+    study: Study, origin: Origin, n_jobs: int, cache: bool, allow_pickle: bool = False, scheduler: str | None = None
+) -> "Finished":
     """Run with a progress bar. The log joins the files to write."""
     if study.data.path is not None and not (origin.folder / study.data.path).exists():
         raise InputError(f"The table {origin.folder / study.data.path} does not exist. Check the path.")
@@ -93,6 +95,6 @@ def run_audit(study: Study, origin: Origin, n_jobs: int, cache: bool, allow_pick
     from auditkit.pipeline import Options, run_files
 
     with watching() as (progress, log):
-        finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress))
+        finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress, scheduler))
     finished.files["audit.log"] = log.getvalue().encode()
     return finished

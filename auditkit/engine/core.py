@@ -1,7 +1,6 @@
 """Share fits out over the cores, and never make one twice."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import TracebackType
@@ -15,15 +14,15 @@ from auditkit.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
 from auditkit.data.table import Folds, Table, digest
 from auditkit.engine.cache import DiskCache
-from auditkit.engine.job import Fit, Job, perform
+from auditkit.engine.cluster import Cluster
+from auditkit.engine.job import Fit, Job
+from auditkit.engine.local import Local
 from auditkit.errors import InputError
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
 from auditkit.stats.metrics import Metric, Scored
 from auditkit.stats.scores import Design, Score, cross_validation_inflation
 
-PREPARED_CELLS = 40_000_000
-PREPARED_FOLDS = 40
 A = TypeVar("A")
 T = TypeVar("T")
 
@@ -40,15 +39,24 @@ def design_of(table: Table, folds: Folds) -> Design:
 class Engine:
     """Each fit runs on one thread, so its bits do not depend on how many run beside it."""
 
-    def __init__(self, n_jobs: int = -1, cache: bool = True, on_fit: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        n_jobs: int = -1,
+        cache: bool = True,
+        on_fit: Callable[[], None] = lambda: None,
+        scheduler: str | None = None,
+    ) -> None:
         if n_jobs == 0:
             raise InputError("n_jobs must be a number of cores, or -1 for all of them; got 0.")
         workers = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+        self._fitter: Local | Cluster = Local() if scheduler is None else Cluster(scheduler)
+        if isinstance(self._fitter, Cluster):
+            # These threads only wait, and a second fit in the queue hides the time on the wire.
+            workers = 2 * self._fitter.threads
         self._libraries = ThreadpoolController()
         self._pool = ThreadPoolExecutor(workers, initializer=self._one_thread)
         self._disk = DiskCache() if cache else None
         self._memo: dict[str, tuple[Recipe, Future[Fit]]] = {}
-        self._prepared: OrderedDict[str, tuple[Batch, Batch]] = OrderedDict()
         self._lock = threading.Lock()
         self._on_fit = on_fit
         self.fitted = 0
@@ -60,32 +68,19 @@ class Engine:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self._pool.shutdown(wait=error is None, cancel_futures=True)
+        self._fitter.close()
         self._limits.restore_original_limits()
 
     def _one_thread(self) -> None:
         # OpenMP keeps its limit for each thread apart.
         self._libraries.limit(limits=1, user_api="openmp")
 
-    def _batches(self, job: Job) -> tuple[Batch, Batch]:
-        # A user's model may read cells that the key does not cover, so it shares nothing.
-        if not job.recipe.shares_matrices:
-            return job.batches()
-        key = job.data_key
-        with self._lock:
-            batches = self._prepared[key] = self._prepared.pop(key) if key in self._prepared else job.batches()
-            while len(self._prepared) > 1 and (
-                len(self._prepared) > PREPARED_FOLDS
-                or sum(len(train.rows) * len(train.names) for train, _ in self._prepared.values()) > PREPARED_CELLS
-            ):
-                self._prepared.popitem(last=False)
-        return batches
-
     def _answer(self, job: Job, key: str) -> Fit:
         disk = self._disk if job.recipe.durable else None
         fit = disk.get(key) if disk else None
         recalled = fit is not None
         if fit is None:
-            fit = perform(job, *self._batches(job))
+            fit = self._fitter.fit(job)
             if disk:
                 disk.put(key, fit)
         with self._lock:

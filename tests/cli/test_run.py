@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from auditkit import battery
-from auditkit.engine import core
+from auditkit.engine import local
 from tests.helpers import CHECKS, leaky, real, table
 
 FILES = ("results.json", "report.html", "report.pdf")
@@ -120,7 +120,7 @@ def test_the_gate_trips_until_the_finding_is_accepted_and_nothing_is_refitted(cl
     Path("study.yml").write_text(study)
     assert [cli("run", ".", "--format", "md", "--fail-on", level).status for level in ("critical", "warning")] == [0, 1]
 
-    monkeypatch.setattr(core, "perform", None)
+    monkeypatch.setattr(local, "perform", None)
     study += "title: New words\nthreshold: {costs: {false_positive: 1, false_negative: 3}}\n"
     study += "accept: [{code: leakage.feature, columns: late, reason: Agreed with the board}]\n"
     Path("study.yml").write_text(study)

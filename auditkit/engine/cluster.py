@@ -1,0 +1,95 @@
+"""Make fits on a Dask cluster. Each column, target and split is sent to each worker once."""
+
+import functools
+import sys
+import threading
+import uuid
+from dataclasses import replace
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from auditkit.code import STUDY_MODULE
+from auditkit.data.table import Column, Split, Table
+from auditkit.engine.job import Fit, Job
+from auditkit.engine.local import Local
+from auditkit.errors import InputError
+from auditkit.models.recipe import Recipe
+from auditkit.provenance import source_digest, versions
+
+CONNECT_SECONDS = 10
+
+
+def _installed() -> dict[str, str]:
+    return {**versions(), "auditkit's code": source_digest()[:12]}
+
+
+@functools.lru_cache(maxsize=1)
+def _worker_state(audit: str) -> tuple[Local, ThreadpoolController]:
+    return Local(), ThreadpoolController()
+
+
+def _fit(
+    audit: str, job: tuple[Recipe, list[str], tuple[str, ...], bool], bare: Table, split: Split, *columns: Column
+) -> Fit:
+    (recipe, names, used, explain), (local, libraries) = job, _worker_state(audit)
+    libraries.limit(limits=1)
+    return local.fit(Job(recipe, bare.with_columns(dict(zip(names, columns, strict=True))), used, split, explain))
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            import cloudpickle
+            import distributed
+        except ImportError:
+            raise InputError('A scheduler needs Dask. In a clone of auditkit: pip install ".[dask]"') from None
+        connect: Any = distributed.Client
+        try:
+            self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot reach the scheduler at {address}: {error}. Check the address.") from None
+        self.threads = sum(self._client.nthreads().values())
+        try:
+            self._check_workers()
+        except InputError:
+            self.close()
+            raise
+        # The workers cannot import a study's files, so the code in them travels with the model.
+        for name in [name for name in sys.modules if name.startswith(STUDY_MODULE)]:
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+        self._audit, self._lock = uuid.uuid4().hex, threading.Lock()
+        self._sent: dict[object, tuple[Any, Any]] = {}
+
+    def _check_workers(self) -> None:
+        if not self.threads:
+            raise InputError("The scheduler has no workers. Start some with `dask worker`.")
+        try:
+            found = self._client.run(_installed)
+        except Exception as error:
+            raise InputError(f"The workers cannot run auditkit ({error}). Install it on each of them.") from None
+        for name, own in _installed().items():
+            if others := {theirs[name] for theirs in found.values()} - {own}:
+                raise InputError(
+                    f"A worker has {name} {min(others)}, and this machine {own}. Install the same on both."
+                )
+
+    def _send(self, parts: dict[object, Any]) -> dict[object, Any]:
+        with self._lock:
+            if new := {key: part for key, part in parts.items() if key not in self._sent}:
+                futures = self._client.scatter(list(new.values()), broadcast=True, hash=False)
+                # The part is kept too, since its key may be its address.
+                self._sent |= dict(zip(new, zip(futures, new.values(), strict=True), strict=True))
+            return {key: self._sent[key][0] for key in parts}
+
+    def fit(self, job: Job) -> Fit:
+        table, split = job.table, job.split
+        columns: dict[object, Column] = {id(column): column for column in table.columns.values()}
+        sent = self._send({table.digest: replace(table, columns={}), split.digest: split, **columns})
+        task = functools.partial(_fit, self._audit, (job.recipe, list(table.columns), job.columns, job.explain))
+        shipped = [sent[key] for key in (table.digest, split.digest, *map(id, table.columns.values()))]
+        fit: Fit = self._client.submit(task, *shipped, key=f"fit-{uuid.uuid4().hex}").result()
+        return fit
+
+    def close(self) -> None:
+        self._client.close()

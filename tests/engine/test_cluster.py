@@ -1,0 +1,44 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import distributed
+import pytest
+
+from auditkit.engine import cluster
+
+DASK = Path(sys.executable).with_name("dask")
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """A real scheduler and two workers on the loopback address: their address, and the workers' processes."""
+    file = tmp_path / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file]
+    commands = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    started = [subprocess.Popen([DASK, *command, *common], stderr=subprocess.DEVNULL) for command in commands]
+    try:
+        with distributed.Client(scheduler_file=str(file), timeout=90) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield json.loads(file.read_text())["address"], started[1:]
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed_midway(cli, report, dask, monkeypatch):
+    (address, workers), made, fit = dask, [], cluster.Cluster.fit
+
+    def fit_and_kill(self, job):
+        made.append(job)
+        if len(made) == 60:
+            workers[0].kill()
+        return fit(self, job)
+
+    monkeypatch.setattr(cluster.Cluster, "fit", fit_and_kill)
+    ran = cli("run", report / "table.csv", "--target", "y", "--effort", "quick", "--no-cache", "--scheduler", address)
+    assert (ran.status, len(made) > 100) == (0, True)
+    for name in ("results.json", "report.html", "report.pdf"):
+        assert Path("audit", name).read_bytes() == (report / "audit" / name).read_bytes()
