@@ -1,5 +1,6 @@
 """The Python interface."""
 
+import copy
 import html
 import os
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 
 from auditkit.data.frames import inputs_from_python
@@ -71,10 +73,15 @@ def _audit_of(finished: Finished) -> Audit:
     return Audit(finished.results, finished.files, finished.problems)
 
 
+def _seed(random_state: Any) -> Any:
+    drawn = copy.deepcopy(random_state).randint(2**31 - 1) if isinstance(random_state, np.random.RandomState) else None
+    return int(random_state) if isinstance(random_state, np.integer) else random_state if drawn is None else drawn
+
+
 def _split_settings(cv: Any) -> tuple[dict[str, Any], Any]:
     """What `cv` means for the study, and the splitter that remains."""
-    if cv is None or isinstance(cv, int):
-        return ({} if cv is None else {"folds": cv}), None
+    if cv is None or isinstance(cv, int | np.integer):
+        return ({} if cv is None else {"folds": int(cv)}), None
     if isinstance(cv, LeaveOneOut):
         return {"leave_one_out": True}, None
     if not hasattr(cv, "split") and (isinstance(cv, str) or not isinstance(cv, Iterable)):
@@ -94,7 +101,7 @@ def audit(
     scoring: Any = None,
     pos_label: Any = None,
     threshold: float | None = None,
-    random_state: int | None = 0,
+    random_state: Any = 0,
     n_jobs: int | None = -1,
     *,
     cache: bool = True,
@@ -117,14 +124,21 @@ def audit(
             "metric": scoring if isinstance(scoring, str) else None,
             "positive": None if pos_label is None else spell(pos_label),
             "threshold": threshold,
-            "seed": random_state,
+            "seed": _seed(random_state),
         },
         "audit()",
     ).with_settings(settings)
     for key in {"data", "model"} & settings.keys() | ({"scores"} & settings.keys() if estimator is not None else set()):
         raise InputError(f"audit() takes its table and model as arguments, so {key!r} cannot be set beside them.")
     inputs = replace(inputs, splitter=splitter, scorer=None if isinstance(scoring, str) else scoring, derive=derive)
-    return _audit_of(run_study(study, inputs, Origin("python"), Options(n_jobs or 1, cache)))
+    return _audit_of(
+        run_study(
+            study,
+            inputs,
+            Origin("python", flags=("scoring",) * (inputs.scorer is not None)),
+            Options(n_jobs or 1, cache),
+        )
+    )
 
 
 def run(

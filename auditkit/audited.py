@@ -6,14 +6,15 @@ from itertools import pairwise
 from auditkit.battery.context import Context
 from auditkit.data.dataset import Dataset
 from auditkit.data.inputs import Inputs
+from auditkit.data.scoring import reads_labels
 from auditkit.engine.job import Job
 from auditkit.errors import InputError
 from auditkit.models import adopt
 from auditkit.models.anatomy import weight_parameter
-from auditkit.models.given_scores import GivenScores, read_scores
+from auditkit.models.given_scores import given_scores
 from auditkit.models.recipe import Recipe
 from auditkit.models.staged import Staged, in_order
-from auditkit.models.supplied import Supplied
+from auditkit.models.supplied import Supplied, numbers_its_classes
 from auditkit.results.records import plain
 from auditkit.results.summary import ModelSummary, Preparing
 from auditkit.selection import Selection
@@ -25,15 +26,21 @@ def with_model_columns(inputs: Inputs) -> Inputs:
     if inputs.estimator is None:
         return inputs
     adopt.check_estimator(inputs.estimator)
-    if inputs.offered is None and (names := getattr(inputs.estimator, "feature_names_in_", None)) is not None:
-        return replace(inputs, offered=tuple(map(str, names)))
+    names = tuple(str(name).strip() for name in getattr(inputs.estimator, "feature_names_in_", ()))
+    if names and (inputs.offered is None or set(names) <= set(inputs.offered)):
+        return replace(inputs, offered=names)
     return inputs
 
 
 def ways(dataset: Dataset, inputs: Inputs) -> list[Recipe]:
     if dataset.study.scores:
-        read_scores(dataset.table, dataset.study.scores)
-        return [GivenScores(names=dataset.study.scores)]
+        recipe = given_scores(dataset.table, dataset.study.scores, dataset.study.threshold.current)
+        if not recipe.decides and reads_labels(dataset.metric, dataset.table):
+            raise InputError(
+                f"{dataset.metric.name} needs labels, and these scores are not probabilities. "
+                "Say from which score a row counts as positive, with --threshold."
+            )
+        return [recipe]
     if inputs.estimator is None:
         return []
     return [*adopt.ways_to_fit(inputs.estimator, dataset, inputs.offered or dataset.features, inputs.arrays)]
@@ -78,18 +85,16 @@ def model_summary(context: Context, inputs: Inputs) -> ModelSummary:
             name=name, origin="built_in" if selection.built_in else "scores", parameters=plain(recipe.settings)
         )
     unweighted = dataset.study.weight is not None and weight_parameter(recipe.estimator) is None
+    matched = evaluation.as_it_came and numbers_its_classes(inputs.estimator, dataset.table.task)
     changes = {
         recipe.form: recipe.form != "given",
         "coded_labels": recipe.coded_labels,
         "unweighted": unweighted,
+        "matched_labels": matched,
     }
     return ModelSummary(
         name=recipe.name,
-        origin="unfitted"
-        if not adopt.is_fitted(inputs.estimator)
-        else "fitted"
-        if evaluation.basis == "test_table"
-        else "cloned",
+        origin="unfitted" if not adopt.is_fitted(inputs.estimator) else "fitted" if evaluation.as_it_came else "cloned",
         parameters=adopt.own_parameters(recipe.estimator),
         adaptations=tuple(name for name, applies in changes.items() if applies),
     )

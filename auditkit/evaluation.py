@@ -17,7 +17,7 @@ from auditkit.models.recipe import Recipe
 from auditkit.results.summary import Basis, Headline
 from auditkit.selection import Selection
 from auditkit.stats.metrics import Scored
-from auditkit.stats.scores import Design, Score, compare
+from auditkit.stats.scores import Design, Score, best_constant, compare
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,14 @@ class Evaluation:
     """Of `table`, in the order of the score's parts."""
     split: Split | None = None
     optimism: float = 0.0
+    as_it_came: bool = False
+    """Whether the user's fitted model was scored, and not a refit."""
+
+    @property
+    def unweighted(self) -> bool:
+        """Whether the training rows have weights and the test table has none."""
+        weights = self.table.weights
+        return self.basis == "test_table" and bool(np.ptp(weights[self.rows]) == 0 < np.ptp(weights))
 
     @property
     def judged(self) -> Judged:
@@ -71,7 +79,12 @@ class Evaluation:
     def headline(self) -> Headline:
         metric, estimate = self.score.metric, self.score.estimate(self.optimism).model_dump()
         return Headline(
-            **estimate, metric=metric.name, label=metric.label, basis=self.basis, constant=self.constant.value
+            **estimate,
+            metric=metric.name,
+            label=metric.label,
+            basis=self.basis,
+            constant=self.constant.value,
+            rows=len(np.unique(self.rows)),
         )
 
 
@@ -88,13 +101,15 @@ def evaluate(
         if not dataset.study.scores:
             rows, guess = np.concatenate([fold.test for fold in dataset.plan.folds]), selection.constant.score
             return Evaluation(
-                audited.score, guess, "cross_validation", overlap, dataset.table, rows, None, audited.optimism
+                audited.score, guess, "cross_validation", overlap, dataset.table, rows, None, selection.optimism
             )
         # Given scores were fitted on no fold of ours, so all the rows make one sample.
         rows = np.arange(len(dataset.table))
         jobs = [Job(recipe, dataset.table, (), Split(rows, rows)) for recipe in (audited.recipe, Constant())]
         scores, guess = map(single, engine.parts(jobs))
-        return Evaluation(scores, guess, "scores", overlap, dataset.table, rows)
+        return Evaluation(
+            scores, best_constant(guess, dataset.metric, task.classifies), "scores", overlap, dataset.table, rows
+        )
 
     if holdout is None:
         return without_holdout()
@@ -129,4 +144,5 @@ def evaluate(
                 return without_holdout(overlap)
     score = single(predicted.take(clean))
     basis: Basis = "test_table" if holdout.supplied else "holdout"
-    return Evaluation(score, single(guessed.take(clean)), basis, overlap, table, split.test[clean], split)
+    guess = best_constant(single(guessed.take(clean)), dataset.metric, task.classifies)
+    return Evaluation(score, guess, basis, overlap, table, split.test[clean], split, as_it_came=fitted is not None)

@@ -17,6 +17,7 @@ from auditkit.engine.job import Job
 from auditkit.models.recipe import Recipe
 from auditkit.models.samplers import distributions, open_study
 from auditkit.models.surrogate import headroom, to_cube
+from auditkit.results.records import Estimate
 from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Score, optimism_of_best
 from auditkit.study.blocks import Method, Range
@@ -39,6 +40,10 @@ class Candidate:
     @property
     def value(self) -> float:
         return self.score.value - self.optimism
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.score.estimate(self.optimism)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,9 @@ from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Constant, ladder
 from auditkit.models.recipe import Recipe
 from auditkit.models.staged import staged
-from auditkit.results.records import Estimate
 from auditkit.search import Candidate, Search, search
 from auditkit.stats.intervals import Z
-from auditkit.stats.scores import Score, compare, optimism_of_best
+from auditkit.stats.scores import Score, best_constant, compare, optimism_of_best
 from auditkit.study.candidates import Entrant
 
 ROUNDING = 1e-6
@@ -41,6 +40,8 @@ class Selection:
     """The first search again by other methods. They are compared, and never chosen."""
     search_error: Exception | None = None
     audited: Candidate
+    optimism: float = 0.0
+    """How much all the choosing, of settings and of model, flatters the audited model's score."""
     built_in: bool
     floor: float
     """The smallest gain that these folds would usually detect."""
@@ -52,27 +53,21 @@ class Selection:
             (found for found in self.searches if self.audited.score in (found.default.score, found.tuned.score)), None
         )
 
-    def estimate(self, candidate: Candidate) -> Estimate:
-        """A candidate's corrected score. The audited model's is the same wherever the report gives it."""
-        return candidate.score.estimate((self.audited if candidate.score is self.audited.score else candidate).optimism)
 
-    @property
-    def beats_chance(self) -> bool:
-        return compare(self.audited.score, self.constant.score, self.audited.optimism).verdict == "better"
+def _guess(dataset: Dataset, engine: Engine) -> Candidate:
+    plan, table = dataset.plan, dataset.table
+    if plan.pooled:
+        # Refitted without each row in turn, a constant guess always leans away from that row.
+        plan = Plan((Split(np.arange(len(table)), np.concatenate([fold.test for fold in plan.folds])),), ())
+    prior = engine.score(Constant(), table, (), plan, dataset.metric)
+    return Candidate(Constant(), (), best_constant(prior, dataset.metric, table.task.classifies))
 
 
 def try_out(dataset: Dataset, engine: Engine, recipe: Recipe, columns: tuple[str, ...]) -> Candidate:
     """Cross-validate a recipe. With no column left to use, it is the constant guess."""
-    plan = dataset.plan
     if not columns and recipe.needs_columns:
-        recipe = Constant()
-    if isinstance(recipe, Constant) and plan.pooled:
-        # Refitted without each row in turn, a constant guess always leans away from that row.
-        everything = np.arange(len(dataset.table))
-        tested = np.concatenate([fold.test for fold in plan.folds])
-        part = engine.score(recipe, dataset.table, (), Plan((Split(everything, tested),), ()), dataset.metric)
-        return Candidate(recipe, (), part)
-    return Candidate(recipe, columns, engine.score(recipe, dataset.table, columns, plan, dataset.metric))
+        return _guess(dataset, engine)
+    return Candidate(recipe, columns, engine.score(recipe, dataset.table, columns, dataset.plan, dataset.metric))
 
 
 def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
@@ -124,12 +119,12 @@ def _enter(dataset: Dataset, engine: Engine, entrant: Entrant) -> Candidate:
     return _first_that_fits(dataset, engine, [recipe], f"The candidate {entrant.name!r}")
 
 
-def _chosen(field: list[Candidate]) -> Candidate:
-    """The simplest of the best, with its score no higher than the best's is once the choosing is allowed for."""
+def _chosen(field: list[Candidate]) -> tuple[Candidate, float]:
+    """The simplest of the best, and its optimism: it may score no more than the best does, once corrected."""
     audited, values = simplest_best(field), [entry.value for entry in field]
     root = np.sqrt(audited.score.design.inflation)
     fair_best = max(values) - optimism_of_best(values, [entry.score.terms / root for entry in field])
-    return replace(audited, optimism=audited.score.value - min(audited.value, fair_best))
+    return audited, audited.score.value - min(audited.value, fair_best)
 
 
 def select(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Selection:
@@ -160,14 +155,16 @@ def select(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Selectio
 
     tuned = {done.default: [done.tuned] for done in found[:count]}
     if ways:
-        audited = own[0]
+        audited, optimism = own[0], 0.0
     elif own:
-        audited = _chosen([entry for default in own for entry in (default, *tuned.get(default, ()))])
+        audited, optimism = _chosen([entry for default in own for entry in (default, *tuned.get(default, ()))])
     else:
         # Simplest first: the linear model, tuned or not; then trees with their defaults; then tuned trees.
-        audited = _chosen([rungs[0], *tuned.pop(rungs[0], ()), *rungs[1:], *(entry for [entry] in tuned.values())])
+        audited, optimism = _chosen(
+            [rungs[0], *tuned.pop(rungs[0], ()), *rungs[1:], *(entry for [entry] in tuned.values())]
+        )
     return Selection(
-        constant=try_out(dataset, engine, Constant(), ()),
+        constant=_guess(dataset, engine),
         ladder=tuple(rungs),
         own=tuple(own),
         searches=tuple(found[:count]),
@@ -175,6 +172,7 @@ def select(dataset: Dataset, engine: Engine, ways: Sequence[Recipe]) -> Selectio
         rivals=tuple(found[len(tasks) :]),
         search_error=error,
         audited=audited,
+        optimism=optimism,
         built_in=not own,
         floor=_floor(audited.score, [rung.score for rung in rungs]),
     )

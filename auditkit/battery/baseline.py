@@ -3,23 +3,22 @@
 import numpy as np
 
 from auditkit.battery.context import Context, Outcome
+from auditkit.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
 from auditkit.data.scoring import named_metric
 from auditkit.data.splits import thin, with_every_level
 from auditkit.data.table import Split
 from auditkit.results.evidence import Baseline, CurvePoint, OtherMetric, Rung
-from auditkit.results.records import Difference, Finding
+from auditkit.results.records import Difference, Estimate, Finding
 from auditkit.search import Candidate
-from auditkit.selection import Selection
-from auditkit.stats.scores import compare
+from auditkit.stats.scores import best_constant, compare
 
 CURVE_SHARES = (0.25, 0.5)
 CURVE_FEWEST_ROWS = 40
 TRAINING_ROWS = 5000
 
 
-def _rung(candidate: Candidate, selection: Selection, own: bool) -> Rung:
-    audited = selection.audited
+def _rung(candidate: Candidate, audited: Candidate, own: bool) -> Rung:
     is_audited = candidate.score is audited.score
     gain = compare(candidate.score, audited.score, candidate.optimism - audited.optimism)
     return Rung(
@@ -27,7 +26,7 @@ def _rung(candidate: Candidate, selection: Selection, own: bool) -> Rung:
         tuned=candidate.tuned,
         own=own,
         audited=is_audited,
-        score=selection.estimate(candidate),
+        score=candidate.estimate,
         against_audited=None if is_audited else gain,
     )
 
@@ -37,12 +36,11 @@ def _other_metrics(context: Context) -> tuple[OtherMetric, ...]:
     task, headline = dataset.table.task, evaluation.headline
     rows = [OtherMetric(metric=headline.metric, label=headline.label, score=headline, constant=headline.constant)]
     for metric in (named_metric(name, task) for name in task.other_metrics if name != headline.metric):
-        if not (metric.needs_rows and dataset.plan.pooled):
-            score, constant = (
-                evaluation.score.under(metric).estimate(),
-                evaluation.constant.under(metric).value,
+        if not (dataset.plan.pooled if metric.needs_rows else not context.selection.audited.recipe.decides):
+            score, guess = evaluation.score.under(metric), best_constant(evaluation.constant, metric, task.classifies)
+            rows.append(
+                OtherMetric(metric=metric.name, label=metric.label, score=score.estimate(), constant=guess.value)
             )
-            rows.append(OtherMetric(metric=metric.name, label=metric.label, score=score, constant=constant))
     return tuple(rows)
 
 
@@ -74,13 +72,38 @@ def _training_score(context: Context) -> float:
     return context.audited_over(Plan((Split(rows, seen),), ())).value
 
 
+def _skill_findings(context: Context, skill: Difference) -> list[Finding]:
+    evaluation = context.evaluation
+    if skill.verdict == "too_few":
+        return [Finding(code="baseline.too_few", severity="warning", facts={"rows": evaluation.score.design.scarce})]
+    ranking = skill
+    if context.dataset.table.task.classifies:
+        score = context.out_of_fold if context.dataset.plan.pooled else evaluation.score
+        ranking = context.ranking_skill(score, evaluation.optimism)
+    if skill.verdict == ranking.verdict == "better":
+        return []
+    # Random labels beat a constant under some metrics, and a model that ranks well may not under others.
+    kind = "chance" if skill.verdict == "better" else {"better": "metric", "worse": "reversed"}.get(ranking.verdict)
+    estimates: dict[str, Difference | Estimate] = {"gain": skill, "ranking": ranking}
+    return [Finding(code="baseline.no_skill", severity="critical", kind=kind, estimates=estimates)]
+
+
+def _gap_findings(context: Context, gap: Difference | None) -> list[Finding]:
+    evaluation = context.evaluation
+    if gap is None or gap.verdict not in ("better", "worse"):
+        return []
+    if gap.verdict == "worse":
+        return [Finding(code="baseline.holdout_gap", severity="warning", estimates={"gap": gap})]
+    own, tested = context.selection.audited.score.shortfall, evaluation.score.shortfall
+    if evaluation.basis != "test_table" or own < CUTOFFS.split_growth * tested:
+        return []
+    gross = evaluation.as_it_came and own >= CUTOFFS.suspect_growth * tested
+    return [Finding(code="baseline.too_good", severity="critical" if gross else "warning", estimates={"gap": gap})]
+
+
 def _findings(context: Context, evidence: Baseline) -> list[Finding]:
-    findings, selection = [], context.selection
-    if evidence.skill.verdict == "too_few":
-        scarce = context.evaluation.score.design.scarce
-        findings.append(Finding(code="baseline.too_few", severity="warning", facts={"rows": scarce}))
-    elif evidence.skill.verdict != "better":
-        findings.append(Finding(code="baseline.no_skill", severity="critical", estimates={"gain": evidence.skill}))
+    selection = context.selection
+    findings = _skill_findings(context, evidence.skill) + _gap_findings(context, evidence.holdout_gap)
     if not selection.built_in:
         gains = [
             (rung.name, rung.against_audited)
@@ -89,7 +112,8 @@ def _findings(context: Context, evidence: Baseline) -> list[Finding]:
         ]
         if gains:
             name, gain = max(gains, key=lambda entry: entry[1].low)
-            large = gain.value > selection.floor
+            # Beside given scores the table's columns are not examined for leaks, so a lead proves little.
+            large = gain.value > selection.floor and context.refittable
             findings.append(
                 Finding(
                     code="baseline.beaten",
@@ -100,10 +124,6 @@ def _findings(context: Context, evidence: Baseline) -> list[Finding]:
             )
     if (plausible := context.dataset.study.plausible) and context.evaluation.headline.value > plausible[1]:
         findings.append(Finding(code="baseline.implausible", severity="warning"))
-    if evidence.holdout_gap is not None and evidence.holdout_gap.verdict == "worse":
-        findings.append(
-            Finding(code="baseline.holdout_gap", severity="warning", estimates={"gap": evidence.holdout_gap})
-        )
     return findings
 
 
@@ -113,17 +133,17 @@ def run(context: Context) -> Outcome:
     field = [selection.constant, *selection.ladder, *selection.own]
     field += [found.tuned for found in selection.searches]
     curve, more_rows = _learning_curve(context) if context.refittable else ((), None)
-    holdout = evaluation.holdout
+    holdout = None if evaluation.unweighted else evaluation.holdout
     evidence = Baseline(
         skill=compare(evaluation.score, evaluation.constant, evaluation.optimism),
         ladder=tuple(
-            _rung(entry, selection, not selection.built_in and place > len(selection.ladder))
+            _rung(entry, audited, not selection.built_in and place > len(selection.ladder))
             for place, entry in enumerate(field)
         ),
         metrics=_other_metrics(context),
         training=_training_score(context) if context.refittable else None,
         cross_validated=audited.score.estimate(audited.optimism),
-        optimism=audited.optimism,
+        optimism=evaluation.optimism - audited.optimism if evaluation.basis == "cross_validation" else 0.0,
         holdout_gap=None if holdout is None else compare(holdout, audited.score, -audited.optimism, paired=False),
         curve=curve,
         more_rows=more_rows,

@@ -1,15 +1,18 @@
 """What a check is given, and what it returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from auditkit.cutoffs import EFFORTS, Effort
 from auditkit.data.dataset import Dataset
 from auditkit.data.plan import Plan
 from auditkit.engine.core import Engine
 from auditkit.evaluation import Evaluation
-from auditkit.results.records import Estimate, Evidence, Finding, GoalStatus, NotRun
+from auditkit.results.records import Difference, Estimate, Evidence, Finding, GoalStatus, NotRun
 from auditkit.selection import Selection, try_out
-from auditkit.stats.scores import Score
+from auditkit.stats.metrics import AUC
+from auditkit.stats.scores import Score, compare
 
 Outcome = tuple[Evidence | NotRun, list[Finding]]
 
@@ -39,6 +42,20 @@ class Context:
         plan = self.dataset.plan
         return self.audited_over(plan.quick) if plan.pooled else self.selection.audited.score
 
+    def ranking_skill(self, score: Score, optimism: float) -> Difference:
+        """The lead over chance in AUC. Unlike a metric of labels, guessing cannot raise it."""
+        ranked = score.under(AUC)
+        flat = tuple(replace(part, score=np.zeros_like(part.score)) for part in ranked.parts)
+        return compare(ranked, Score(AUC, flat, ranked.design), optimism if score.metric is AUC else 0.0)
+
+    @property
+    def beats_chance(self) -> bool:
+        """Whether the audited recipe has learned anything, on the training rows alone."""
+        selection = self.selection
+        if self.dataset.table.task.classifies:
+            return self.ranking_skill(self.out_of_fold, selection.optimism).verdict == "better"
+        return compare(selection.audited.score, selection.constant.score, selection.optimism).verdict == "better"
+
     def audited_on(self, columns: tuple[str, ...]) -> Score:
         """The audited recipe on other columns, over the same folds."""
         return try_out(self.dataset, self.engine, self.selection.audited.recipe, columns).score
@@ -59,7 +76,7 @@ class Context:
         return self.engine.score(audited.recipe, self.dataset.table, audited.columns, plan, self.dataset.metric)
 
     def estimate(self, score: Score) -> Estimate:
-        """A score of the audited recipe, lowered for its having been chosen on these rows."""
+        """A score of the audited recipe, lowered for its having been tuned on these rows."""
         return score.estimate(self.selection.audited.optimism)
 
     def against_goal(self, score: Estimate) -> GoalStatus | None:

@@ -35,7 +35,7 @@ def _declared(context: Context) -> FeatureRounds:
             stage=stage,
             model=candidate.recipe.name,
             tuned=candidate.tuned,
-            score=(estimate := selection.estimate(candidate)),
+            score=(estimate := candidate.estimate),
             goal=context.against_goal(estimate),
         )
         for stage, searches in ((rounds[0][0], selection.first_round), (rounds[-1][0], selection.searches))
@@ -75,13 +75,16 @@ def _fewest_columns(context: Context) -> FeatureRounds:
         Subset(columns=size, score=context.estimate(score), against_all=compare(score, whole))
         for size, score in zip([*sizes, len(audited.columns)], [*engine.each(on_top, sizes), whole], strict=True)
     ]
-    # A subset is enough only if every larger one is too, and if what it may lose is within the floor.
+    # A subset is enough only if every larger one is too, its loss is within the floor, and its interval
+    # rules out losing half of what the model gains over a constant guess.
     enough = None
     for subset in reversed(subsets[:-1]):
         if (
             subset.against_all.verdict in ("worse", "too_few")
             or -subset.against_all.value > context.selection.floor / 2
         ):
+            break
+        if -subset.against_all.low > (whole.value - context.selection.constant.value) / 2:
             break
         enough = subset
     overall = np.argsort(-np.sum(usages, axis=0), kind="stable")[: enough.columns if enough else 0]

@@ -100,6 +100,7 @@ def run(context: Context) -> Outcome:
     folds = context.out_of_fold
     seen, holdout = Scored.join(folds.parts), context.evaluation.holdout
     threshold, reachable = choose(seen, wish)
+    lines: list[float] = []
     if holdout is not None:
         judge = _Judge(holdout.parts[0], 1.0, wish)
         chosen = judge.rows.score >= np.float64(threshold)
@@ -112,7 +113,8 @@ def run(context: Context) -> Outcome:
         )
         for out in (pile == k for k in np.unique(pile)):
             others = seen.take(~out)
-            chosen[out] = seen.score[out] >= np.float64(choose(others, wish)[0] if np.ptp(others.y) else threshold)
+            lines.append(choose(others, wish)[0] if np.ptp(others.y) else threshold)
+            chosen[out] = seen.score[out] >= np.float64(lines[-1])
         judge = _Judge(seen, folds.design.inflation, wish)
 
     points = [judge.point("chosen", threshold, chosen, chosen)]
@@ -133,7 +135,7 @@ def run(context: Context) -> Outcome:
     evidence = PrThreshold(
         rule=rule,
         reachable=reachable,
-        judged_on="cross_fitted" if holdout is None else "holdout",
+        cross_fitted=(min(lines), max(lines)) if lines else None,
         probabilities=seen.probabilities,
         prevalence=float(judge.positives.sum() / judge.rows.weights.sum()),
         points=tuple(points),

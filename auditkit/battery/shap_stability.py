@@ -146,7 +146,7 @@ def run(context: Context) -> Outcome:
     one, other = (np.concatenate([side - side.mean(axis=0) for side in sides]) for sides in zip(*pairs, strict=True))
     consistency = 2 * np.sum(one * other, axis=(0, 2)) / np.maximum(np.sum(one**2 + other**2, axis=(0, 2)), 1e-300)
     real = (weight > CUTOFFS.noise_multiple * refits.noise_level) & (consistency >= CONSISTENCY)
-    real &= context.selection.beats_chance
+    real &= context.beats_chance
     ranked = np.argsort(-weight, kind="stable")
 
     def overlap(k: int) -> float:
@@ -159,7 +159,7 @@ def run(context: Context) -> Outcome:
     held = max((k for k in holding if k <= TOP), default=min(holding, default=0))
     top_k = held or min(head or TOP, TOP, max(len(kin) // 2, 1))
     verdict: Literal["stable", "unstable", "no_signal", "too_few"] = "stable" if held else "unstable"
-    if not context.selection.beats_chance:
+    if not context.beats_chance:
         verdict = "no_signal" if context.selection.audited.score.estimate().enough else "too_few"
 
     output = int(np.argmax(np.bincount(table.y))) if table.task.name == "multiclass" else 0
@@ -188,7 +188,8 @@ def run(context: Context) -> Outcome:
         )
         for place, k in enumerate(order.tolist())
     )
-    tuned_overlap = None
+    # Columns that no refit uses tie at the bottom, which would pass for agreement.
+    used, tuned_overlap = weight > 0, None
     if refits.counterpart is not None:
         own, other = (_importance(by_family(side)) for side in (refits.whole, refits.counterpart))
         tuned_overlap = top_overlap(own, other, top_k)
@@ -204,7 +205,9 @@ def run(context: Context) -> Outcome:
         top=tuple(names[kin[place][0]] for place in ranked[:held]),
         top_k=top_k,
         overlap=overlap(top_k),
-        agreement=float(np.mean([spearman(first, second) for first, second in weights])) if len(kin) > 1 else 1.0,
+        agreement=float(np.mean([spearman(one[used], other[used]) for one, other in weights]))
+        if used.sum() > 1
+        else 1.0,
         noise_level=refits.noise_level,
         tuned_overlap=tuned_overlap,
     )

@@ -10,7 +10,6 @@ from auditkit.models.surrogate import expected_improvement, fit_surrogate, from_
 from auditkit.results.evidence import Rival, SearchSummary, Surrogate, TrialSummary, TuningPlateau
 from auditkit.results.records import Finding, plain
 from auditkit.search import Search
-from auditkit.selection import Selection
 from auditkit.stats.scores import compare
 
 SURROGATE_POINTS = 80
@@ -18,7 +17,7 @@ FEWEST_TRIALS = 8
 """A main search shorter than this cannot show a plateau."""
 
 
-def _summary(found: Search, stage: str | None, selection: Selection) -> SearchSummary:
+def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
     default, tuned = found.default, found.tuned
     best_so_far = np.maximum.accumulate([found.start, *(trial.value for trial in found.trials)])
     return SearchSummary(
@@ -39,10 +38,10 @@ def _summary(found: Search, stage: str | None, selection: Selection) -> SearchSu
         failed=found.failed,
         folds=found.folds,
         rows=found.rows,
-        default=selection.estimate(default),
-        tuned=selection.estimate(tuned),
+        default=default.estimate,
+        tuned=tuned.estimate,
         gain=compare(tuned.score, default.score, tuned.optimism),
-        flat_at=int(np.argmax(best_so_far >= best_so_far[-1] - selection.floor / 2)),
+        flat_at=int(np.argmax(best_so_far >= best_so_far[-1] - floor / 2)),
         random_best=max((trial.value for trial in found.trials if trial.sampler == "random"), default=None),
         headroom=found.headroom,
         winner=plain(tuned.recipe.settings),
@@ -84,8 +83,8 @@ def run(context: Context) -> Outcome:
         return skipped("No search space is known for this model. Give one under tuning.space in the study.")
     floor, goal = selection.floor, dataset.study.goal
     first, last = (dataset.rounds[0][0], dataset.rounds[-1][0]) if len(dataset.rounds) > 1 else (None, None)
-    searches = tuple(_summary(found, last, selection) for found in selection.searches)
-    first_round = tuple(_summary(found, first, selection) for found in selection.first_round)
+    searches = tuple(_summary(found, last, floor) for found in selection.searches)
+    first_round = tuple(_summary(found, first, floor) for found in selection.first_round)
     reached = [max(found.tuned.value, found.default.value) for found in searches]
     left = max(value + found.headroom for value, found in zip(reached, searches, strict=True)) - max(reached)
     best = dataset.metric.best
@@ -120,7 +119,7 @@ def run(context: Context) -> Outcome:
         first_round=first_round,
         rivals=tuple(
             Rival(
-                search=_summary(rival, last, selection),
+                search=_summary(rival, last, floor),
                 lead=compare(own.score, rival.tuned.score, own.optimism - rival.tuned.optimism),
             )
             for rival in selection.rivals

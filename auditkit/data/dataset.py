@@ -151,7 +151,7 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
     table = whole if split is None else whole.take(train)
     own_groups = None if groups is None else groups[train]
     plan = plan_folds(table, together[train], own_groups, study, inputs.splitter, rows.kept)
-    metric = choose_metric(study.metric, inputs.scorer, table.task, table.y)
+    metric = choose_metric(study.metric, inputs.scorer, table)
     _check_metric(study, metric, plan)
     dataset = Dataset(
         study, table, plan, metric, roles, features, _rounds(rows, features), rows.lineage,
@@ -177,9 +177,10 @@ def _check_metric(study: Study, metric: Metric, plan: Plan) -> None:
             f"{metric.name} ranks rows within a fold, and these folds (as with leave-one-out) do not each hold "
             "two classes. Choose a metric such as accuracy or neg_log_loss, or use larger folds."
         )
-    if study.goal is not None and metric.best is not None and study.goal > metric.best:
+    wished = max((score for score in (study.goal, study.pass_marks.score) if score is not None), default=None)
+    if wished is not None and metric.best is not None and wished > metric.best:
         raise InputError(
-            f"The goal {study.goal:g} is above {metric.best:g}, the best that {metric.name} can be. "
+            f"The goal or pass mark {wished:g} is above {metric.best:g}, the best that {metric.name} can be. "
             "Give shares as fractions, and losses as negative numbers."
         )
 

@@ -1,16 +1,24 @@
 """Turn the arguments of `audit()` into the tables that a study names."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from auditkit.data.cells import Change
 from auditkit.data.inputs import Inputs, Source
 from auditkit.data.packing import check_shape
 from auditkit.errors import InputError, require_columns
 from auditkit.study.blocks import ReadOptions
+
+UNKNOWN = {
+    "group": "no groups were given",
+    "weight": "no weights were given, so its scores are unweighted",
+    "time": "no times were given, so its rows are taken as the latest",
+}
 
 
 def _frame(X: Any, what: str) -> pd.DataFrame:
@@ -60,12 +68,14 @@ def inputs_from_python(
     later = None
     if test is not None:
         test_X, test_y = test if isinstance(test, tuple | list) and len(test) == 2 else (test, None)
-        test_frame = _frame(test_X, "The test X")
+        test_frame, unknown = _frame(test_X, "The test X"), []
+        if not isinstance(test_X, pd.DataFrame) and test_frame.shape[1] == width and not hasattr(test_X, "to_pandas"):
+            test_frame.columns = frame.columns
         if test_y is not None:
             test_frame = test_frame.assign(**{named["target"]: _vector(test_y, len(test_frame), "The test y")})
         elif named["target"] not in test_frame:
             raise InputError("test must be a pair (X, y), or a DataFrame that holds the target.")
-        # Values given as arrays cover the training rows only. Test rows count as new, later and of equal weight.
+        # Values given as arrays cover the training rows only.
         fillers: dict[str, Callable[[pd.Series], Any]] = {
             "group": lambda _: None,
             "weight": lambda _: 1.0,
@@ -74,7 +84,9 @@ def inputs_from_python(
         for key, fill in fillers.items():
             if named.get(key) in added and named[key] not in test_frame:
                 test_frame = test_frame.assign(**{named[key]: fill(added[named[key]])})
+                unknown.append(Change(named[key], UNKNOWN[key]))
         later = Source.of(test_frame, ReadOptions())
+        later = replace(later, changes=(*later.changes, *unknown))
 
     # A column passed by name is the model's too only if the model is known to take it.
     known = {str(name) for name in getattr(estimator, "feature_names_in_", ())} - {named["target"]}

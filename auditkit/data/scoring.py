@@ -1,16 +1,18 @@
 """Turn a metric's name, or the user's scorer, into a Metric."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names
 
+from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
 from auditkit.stats.metrics import AUC, R_SQUARED, Metric, Scored, Scorer
 
 SHARES = ("accuracy", "f1", "precision", "recall", "jaccard", "roc_auc")
-ONE_AT_BEST = ("matthews", "d2_", "explained_variance")
+ONE_AT_BEST = ("matthews", "d2_", "explained_variance", "r2")
 LABELS = {
     "f1": "F1", "f1_weighted": "weighted F1", "f1_macro": "macro F1", "f1_micro": "micro F1",
     "matthews_corrcoef": "Matthews correlation", "neg_brier_score": "negative Brier score",
@@ -39,29 +41,47 @@ def named_metric(name: str, task: Task) -> Metric:
     )
 
 
-def choose_metric(name: str | None, scorer: Any, task: Task, y: np.ndarray) -> Metric:
-    """The study's metric, tried once so that one which does not fit the task is refused before any work."""
-    if scorer is None:
-        metric = task.natural_metric if name is None else named_metric(name, task)
-    else:
-        name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "score").removesuffix("_score")
-        negated = getattr(scorer, "_sign", 1) < 0
-        metric = Scorer(
-            "neg_" * negated + name,
-            "negative " * negated + name.replace("_", " ").replace("<lambda>", "custom score"),
-            needs_rows=name in ("roc_auc", "average_precision"),
-            scorer=scorer,
-            labels=np.array(task.originals) if task.classifies else None,
-        )
-    score = y[::-1] + 0.0
+def _users_scorer(scorer: Any, task: Task) -> Scorer:
+    name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "score").removesuffix("_score")
+    negated, name = getattr(scorer, "_sign", 1) < 0, name.replace("<lambda>", "custom_score")
+    given = getattr(scorer, "_kwargs", {})
+    plain = ", ".join(f"{key}={value}" for key, value in given.items() if isinstance(value, int | float | str))
+    return Scorer(
+        "neg_" * negated + name + (plain and f"({plain})"),
+        "negative " * negated + name.replace("_", " ") + (plain and f" ({plain})"),
+        needs_rows=name in ("roc_auc", "average_precision"),
+        scorer=scorer,
+        labels=np.array(task.originals) if task.classifies else None,
+    )
+
+
+def _made_up(table: Table) -> Scored:
+    """Random answers for the table's rows, on which a metric can be tried."""
+    task, score = table.task, table.y[::-1] + 0.0
     if task.classifies:
-        score = np.random.default_rng(0).dirichlet(np.ones(len(task.classes)), len(y))
+        score = np.random.default_rng(0).dirichlet(np.ones(len(task.classes)), len(table))
         score = score[:, 1] if task.name == "binary" else score
+    return Scored(table.y, table.weights, table.units, score, task.decide(score), True)
+
+
+def reads_labels(metric: Metric, table: Table) -> bool:
+    rows = _made_up(table)
+    return metric.value(rows) != metric.value(replace(rows, label=table.y))
+
+
+def choose_metric(name: str | None, scorer: Any, table: Table) -> Metric:
+    """The study's metric, tried once so that one which does not fit the task is refused before any work."""
+    task = table.task
+    if name is None and scorer is None:
+        return task.natural_metric
+    metric, rows = named_metric(name, task) if name else _users_scorer(scorer, task), _made_up(table)
     try:
-        metric.value(Scored(y, np.ones(len(y)), np.arange(len(y)), score, task.decide(score), True))
+        once, twice = metric.value(rows), metric.value(Scored.join((rows, rows)))
     except Exception as error:
         raise InputError(
-            f"The metric {metric.name!r} cannot score this {task.name} task: {str(error).splitlines()[0]} "
+            f"The metric {metric.name!r} cannot score this {task.name} task: {str(error).partition(chr(10))[0]} "
             f"Choose another, such as {task.natural_metric.name!r}."
         ) from error
+    if isinstance(metric, Scorer) and once and np.isclose(twice, 2 * once):
+        return replace(metric, name=f"{metric.name}_per_row", label=f"{metric.label} per row", per_row=True)
     return metric

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditkit.arrays import Array
 from auditkit.data.table import Table, digest
 from auditkit.data.target import spell
 from auditkit.errors import InputError
@@ -12,42 +11,65 @@ from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Prediction, Recipe
 
 
-def read_scores(table: Table, names: tuple[str, ...]) -> Prediction:
-    task, columns = table.task, [table.columns[name] for name in names]
-    if len(columns) == 1 and task.classifies and (columns[0].categorical or task.name == "multiclass"):
-        codes = {name.casefold(): code for code, name in enumerate(task.classes)}
-        spelt = [spell(level).casefold() for level in columns[0].levels]
-        if not all(level in codes for level in spelt):
-            raise InputError(
-                f"The scores in {names[0]!r} are not all classes of the target. Give predicted classes, or a "
-                f"column of numbers for each class in the order {', '.join(task.classes)}."
-            )
-        label = np.array([codes[level] for level in spelt])[columns[0].codes]
-        return Prediction(np.eye(len(codes))[label] if task.name == "multiclass" else label + 0.0, label, False)
-    wanted = len(task.classes) if task.name == "multiclass" else 1
-    if len(columns) != wanted or any(column.categorical for column in columns):
-        raise InputError(
-            f"This {task.name} task needs {wanted} column(s) of numbers as scores, got {', '.join(names)}."
-        )
-    score: Array = np.column_stack([column.values.to_numpy(float) for column in columns])
-    score = score[:, 0] if wanted == 1 else score
-    probabilities = bool(task.classifies and score.min() >= 0 and score.max() <= 1)
-    return Prediction(score, task.decide(score, 0.5 if probabilities else 0.0), probabilities)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GivenScores(Recipe, Model):
     name: str = "Given scores"
     names: tuple[str, ...]
+    classes: bool = False
+    """Whether the column holds predicted classes, and not numbers."""
+    probabilities: bool = False
+    cut: float | None = 0.5
+    """The least score that predicts the positive class; None where nothing says what it is."""
     shares_matrices = False
     needs_columns = False
 
+    @property
+    def decides(self) -> bool:
+        return self.cut is not None
+
     def fingerprint(self, train: Batch) -> str:
-        return digest(self.name, [train.table.columns[name].given_digest for name in self.names])
+        cells = [train.table.columns[name].given_digest for name in self.names]
+        return digest(self.name, cells, self.classes, self.probabilities, self.cut)
 
     def fit(self, train: Batch) -> Model:
         return self
 
     def predict(self, batch: Batch) -> Prediction:
-        whole = read_scores(batch.table, self.names)
-        return Prediction(whole.score[batch.rows], whole.label[batch.rows], whole.probabilities)
+        task, columns = batch.table.task, [batch.table.columns[name] for name in self.names]
+        if self.classes:
+            codes = {name.casefold(): code for code, name in enumerate(task.classes)}
+            spelt = [spell(level).casefold() for level in columns[0].levels]
+            if not all(level in codes for level in spelt):
+                raise InputError(
+                    f"The scores in {self.names[0]!r} are not all classes of the target. Spell them alike."
+                )
+            label = np.array([codes[level] for level in spelt])[columns[0].codes[batch.rows]]
+            return Prediction(np.eye(len(codes))[label] if task.name == "multiclass" else label + 0.0, label, False)
+        score = np.column_stack([column.values.iloc[batch.rows].to_numpy(float) for column in columns])
+        score = score if task.name == "multiclass" else score[:, 0]
+        return Prediction(score, task.decide(score, np.nextafter(self.cut or 0.0, -np.inf)), self.probabilities)
+
+
+def _in_class_order(names: tuple[str, ...], classes: tuple[str, ...]) -> tuple[str, ...]:
+    """Columns such as p_cat and p_dog say which class they are for; others are taken in the order given."""
+    ending = [[name for name in names if name.casefold().endswith(label.casefold())] for label in classes]
+    return tuple(found[0] for found in ending) if all(len(found) == 1 for found in ending) else names
+
+
+def given_scores(table: Table, names: tuple[str, ...], threshold: float | None) -> GivenScores:
+    task, columns = table.task, [table.columns[name] for name in names]
+    if len(names) == 1 and task.classifies:
+        levels = columns[0].levels
+        spelt = len(levels) <= len(task.classes) and {spell(level) for level in levels} <= set(task.classes)
+        if spelt or columns[0].categorical:
+            return GivenScores(names=names, classes=True)
+    wanted = len(task.classes) if task.name == "multiclass" else 1
+    if len(names) != wanted or any(column.categorical for column in columns):
+        kinds = f"one column of predicted classes, or {wanted} of numbers" if wanted > 1 else "one column of numbers"
+        raise InputError(f"As scores, this {task.name} task needs {kinds}; got {', '.join(names)}.")
+    low, high = min(column.levels[0] for column in columns), max(column.levels[-1] for column in columns)
+    probabilities = bool(task.classifies and low >= 0 and high <= 1)
+    if task.name != "binary":
+        return GivenScores(names=_in_class_order(names, task.classes) or names, probabilities=probabilities)
+    cut = 0.5 if threshold is None and probabilities else threshold
+    return GivenScores(names=names, probabilities=probabilities, cut=cut)

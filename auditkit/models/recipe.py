@@ -61,6 +61,11 @@ class Recipe(ABC):
         return True
 
     @property
+    def decides(self) -> bool:
+        """Whether its labels mean anything."""
+        return True
+
+    @property
     def rebalances(self) -> bool:
         """Whether class weights or resampling change the balance that the model sees."""
         return False

@@ -93,7 +93,7 @@ class Supplied(Recipe):
         task = train.table.task
         feed = Feed.learn(train, self.inputs, self.form, self.arrays)
         if self.fitted:
-            return SuppliedModel(copy.deepcopy(self.estimator), feed, class_codes(self.estimator, task), task)
+            return _as_it_came(self.estimator, feed, train)
         estimator, y, extras = self._fresh(), train.y, {}
         if train.weights is not None and (parameter := weight_parameter(estimator)):
             extras[parameter] = train.weights
@@ -112,15 +112,31 @@ def _threads_by_default(estimator: Any, key: str) -> bool:
     return not type(owner).__module__.startswith(("sklearn", "imblearn"))
 
 
+def _own_codes(task: Task) -> dict[str, int]:
+    return {spell(label): code for labels in (task.classes, task.originals) for code, label in enumerate(labels)}
+
+
+def numbers_its_classes(estimator: Any, task: Task) -> bool:
+    """Whether a fitted estimator knows the classes by other names than the table's."""
+    return task.classifies and not {spell(label) for label in estimator.classes_} <= _own_codes(task).keys()
+
+
 def class_codes(estimator: Any, task: Task) -> Array:
     """Our code for each of a fitted estimator's classes."""
-    if not task.classifies:
-        return np.array([])
-    ours = {name: code for code, name in enumerate(task.classes)}
-    ours |= {spell(label): code for code, label in enumerate(task.originals)}
-    theirs = [spell(label) for label in estimator.classes_]
-    if all(label in ours for label in theirs):
-        return np.array([ours[label] for label in theirs])
+    theirs = [spell(label) for label in estimator.classes_] if task.classifies else []
+    if not numbers_its_classes(estimator, task):
+        return np.array([_own_codes(task)[label] for label in theirs])
     if theirs == [str(code) for code in range(len(task.classes))]:
         return np.arange(len(theirs))
     raise ValueError(f"the model's classes are {', '.join(theirs)}, and the table's are {', '.join(task.classes)}")
+
+
+def _as_it_came(estimator: Any, feed: Feed, train: Batch) -> SuppliedModel:
+    task = train.table.task
+    model = SuppliedModel(copy.deepcopy(estimator), feed, class_codes(estimator, task), task)
+    if task.name == "binary" and numbers_its_classes(estimator, task):
+        # Its 1 may be the positive class or the later label in sorted order. The training rows tell which.
+        score = model.predict(train).score
+        if score[train.y == 1].mean() < score[train.y == 0].mean():
+            model.codes = model.codes[::-1]
+    return model

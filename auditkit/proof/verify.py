@@ -56,6 +56,8 @@ def _from_stored(stored: Results, pointed: dict[str, Any]) -> tuple[Study, list[
         missing.append("the study's own code or joined tables (give --study)")
     elif any(column.derived_from is not None for column in stored.data.columns) or stored.data.split.kind == "custom":
         missing.append("the derive function or splitter that was passed in Python")
+    if "scoring" in stored.provenance.flags:
+        missing.append("the scorer that was passed in Python")
     for block in ("data", "test"):
         # A stored query is only a hash, and a stored generator is never run.
         settings[block] = {k: v for k, v in settings.get(block, {}).items() if k not in ("query", "generator", "path")}

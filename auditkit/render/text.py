@@ -54,7 +54,8 @@ def series(items: Iterable[Any], most: int | None = None) -> Markup:
 
 
 def names(texts: Iterable[str], most: int | None = 4, whole: bool = False) -> Markup:
-    return series((name(text, whole) for text in texts), most)
+    # Bare, a column called 59 would read as a count.
+    return series((name(f"“{text}”" if text.isdigit() else text, whole) for text in texts), most)
 
 
 def digits(*estimates: Estimate) -> int:

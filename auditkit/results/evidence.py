@@ -35,6 +35,7 @@ class Baseline(Evidence):
     training: float | None
     cross_validated: Estimate
     optimism: float
+    """What a cross-validated headline has been lowered by, for the choice among models."""
     holdout_gap: Difference | None
     curve: tuple[CurvePoint, ...]
     more_rows: Difference | None
@@ -251,7 +252,8 @@ class Curves(Record):
 class PrThreshold(Evidence):
     rule: Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
     reachable: bool
-    judged_on: Literal["holdout", "cross_fitted"]
+    cross_fitted: tuple[float, float] | None
+    """With no holdout, the range of the thresholds by which the rows were judged."""
     probabilities: bool
     prevalence: float
     points: tuple[OperatingPoint, ...]

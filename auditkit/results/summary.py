@@ -67,6 +67,7 @@ class Headline(Estimate):
     metric: str
     label: str
     basis: Basis
+    rows: int
     constant: float
     """What a constant guess scores on the same rows."""
 

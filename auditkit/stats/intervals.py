@@ -16,14 +16,14 @@ def standard_error(terms: Array) -> float:
     return float(np.sqrt(np.sum(terms**2)))
 
 
-def margin(terms: Array) -> float:
-    """Half the width of a t interval. A variance that rests on a few units gets few degrees of freedom."""
+def margin(terms: Array, lopsided: bool = True) -> float:
+    """Half the width of a t interval. If it may be `lopsided`, resting on a few units, it gets fewer degrees."""
     error = standard_error(terms)
     if error == 0:
         return 0.0
     shares = (terms / error) ** 2
     # Satterthwaite's degrees of freedom, from the spread of the squared terms.
-    freedom = min(2 / max(float(np.sum((shares - shares.mean()) ** 2)), 1e-12), max(len(terms) - 1, 1))
+    freedom = min(2 / max(lopsided * float(np.sum((shares - shares.mean()) ** 2)), 1e-12), max(len(terms) - 1, 1))
     return float(special.stdtrit(freedom, 1 - TAIL)) * error
 
 
@@ -79,7 +79,8 @@ def ratio_terms(top: Array, bottom: Array, units: Array) -> tuple[float, Array]:
 
 def ratio(top: Array, bottom: Array, units: Array, inflation: float, *, share: bool = True) -> Estimate:
     value, terms = ratio_terms(top, bottom, units)
-    half, counted = margin(terms * np.sqrt(inflation)), int(np.count_nonzero(bottom))
+    # The interval of a share allows for few hits or misses by itself.
+    half, counted = margin(terms * np.sqrt(inflation), lopsided=not share), int(np.count_nonzero(bottom))
     return interval(value, half, counted, 1, 0) if share else interval(value, half, counted)
 
 

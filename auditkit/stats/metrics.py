@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from auditkit.arrays import Array
+from auditkit.errors import InputError
 from auditkit.stats.auc import auc_and_influence
 
 JACKKNIFE_BLOCKS = 60
@@ -116,6 +117,21 @@ AUC = Auc("roc_auc", "AUC", best=1, worst=0, needs_rows=True)
 R_SQUARED = R2("r2", "R²", best=1)
 
 
+class _NoColumns:
+    """Handed to a scorer as X. A scorer that looks inside must fail, and not go on with made-up cells."""
+
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def _refuse(self, *_: Any, **__: Any) -> Any:
+        raise TypeError("it reads X, and scorers are given predictions alone.")
+
+    __array__ = __getitem__ = __getattr__ = _refuse
+
+
 class _Replay(BaseEstimator):  # type: ignore[misc]
     """Stands in for a fitted model, so that any scorer can judge stored predictions."""
 
@@ -161,6 +177,8 @@ class Scorer(Metric):
     scorer: Any = None
     labels: Array | None = None
     """The classes as the scorer expects them, in the order of our codes; None in regression."""
+    per_row: bool = False
+    """Whether the scorer gives a total, which must be divided by the rows before folds can be compared."""
 
     def value(self, rows: Scored) -> float:
         model: _Replay
@@ -170,7 +188,13 @@ class Scorer(Metric):
             model = (_ReplayProbabilities if rows.probabilities else _ReplayDecisions)(rows, self.labels)
             truth = self.labels[rows.y]
         weighted = {"sample_weight": rows.weights} if (rows.weights != 1).any() else {}
-        return float(self.scorer(model, np.zeros((len(truth), 1)), truth, **weighted))
+        try:
+            value = float(self.scorer(model, _NoColumns(len(truth)), truth, **weighted))
+        except AttributeError as error:
+            if rows.probabilities or "predict_proba" not in str(error):
+                raise
+            raise InputError(f"{self.name} needs probabilities, and the model gives none. Choose another.") from None
+        return value / float(rows.weights.sum()) if self.per_row else value
 
     def terms(self, rows: Scored, folds: int) -> Array:
         _, first, unit = np.unique(rows.units, return_index=True, return_inverse=True)

@@ -1,14 +1,14 @@
 """A model's score over folds, and the one comparison of two such scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from auditkit.arrays import Array
 from auditkit.results.records import Difference, Estimate
 from auditkit.stats.intervals import difference, interval, margin, standard_error
-from auditkit.stats.metrics import Metric, Scored
+from auditkit.stats.metrics import Metric, Scored, Scorer
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,18 @@ class Score:
 
     def under(self, metric: Metric) -> "Score":
         return self if metric is self.metric else Score(metric, self.parts, self.design)
+
+
+def best_constant(prior: Score, metric: Metric, classifies: bool) -> Score:
+    """The constant guess that suits the metric: under F1 it is "always yes", and under MAE the median."""
+    guesses = [prior.under(metric)]
+    if isinstance(metric, Scorer):
+        truth = np.concatenate([part.y for part in prior.parts])
+        answers = np.argsort(-np.bincount(truth), kind="stable")[:5] if classifies else [np.median(truth)]
+        for answer in answers:
+            parts = tuple(replace(part, label=np.full(len(part.y), answer)) for part in prior.parts)
+            guesses.append(Score(metric, parts, prior.design))
+    return max(guesses, key=lambda guess: guess.value)
 
 
 def compare(new: Score, old: Score, optimism: float = 0.0, *, paired: bool = True) -> Difference:

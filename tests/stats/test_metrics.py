@@ -5,6 +5,7 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 from auditkit.data.scoring import choose_metric, named_metric
+from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.stats.auc import auc_and_influence, hanley_mcneil
 from auditkit.stats.intervals import interval, ratio, spread_limits, standard_error
@@ -61,7 +62,9 @@ def test_multiclass_auc_and_r2_match_scikit_learn():
 def test_a_users_scorer_sees_their_own_labels():
     y, score, _ = sample()
     scorer = metrics.make_scorer(metrics.average_precision_score, response_method="predict_proba", pos_label="leave")
-    assert choose_metric(None, scorer, BINARY, y).value(scored(y, score)) == metrics.average_precision_score(y, score)
+    assert choose_metric(None, scorer, Table(BINARY, {}, y, np.ones(len(y)), np.arange(len(y)))).value(
+        scored(y, score)
+    ) == metrics.average_precision_score(y, score)
 
 
 def test_delong_variance_and_paired_variance_match_the_definition():
@@ -105,7 +108,7 @@ def test_repeating_rows_within_a_unit_does_not_narrow_the_interval():
     assert standard_error(AUC.terms(repeated, 1)) == pytest.approx(alone, rel=0.02)
 
 
-@pytest.mark.parametrize("hits", [0, 150, 380, 400])
+@pytest.mark.parametrize("hits", [0, 150, 380, 399, 400])
 def test_a_share_gets_nearly_the_clopper_pearson_interval(hits):
     share = ratio((np.arange(400) < hits) + 0.0, np.ones(400), np.arange(400), 1.0)
     assert (share.low, share.high) == pytest.approx(proportion_confint(hits, 400, method="beta"), abs=0.003)

@@ -37,7 +37,13 @@ def run(context: Context) -> Outcome:
         lambda: origins.identifiers(context, probe, honest),
     ]
     found = context.engine.each(lambda search: search(), searches)
-    findings = [*derived, *peeled.findings, *overlap, *(finding for some in found for finding in some or ())]
+    between_rows = [
+        finding.model_copy(update={"facts": {**finding.facts, "others_out": honest != names}})
+        for some in found
+        for finding in some or ()
+    ]
+    strongest_first = sorted(peeled.findings, key=lambda finding: -finding.estimates["alone"].value)
+    findings = [*derived, *overlap, *strongest_first, *between_rows]
 
     # A key that marks entities also predicts as an identifier, which is the same leak told twice.
     keys = {finding.columns for finding in findings if finding.code == "leakage.groups"}

@@ -38,6 +38,8 @@ def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding]:
             own = context.selection.audited.score, context.audited_on(less(dataset.features, (name,)))
             if hurts(*own, CUTOFFS.split_growth):
                 (with_it, without), by, severity = own, "audited", "critical"
+        if severity == "note" and alone.shortfall > guess / 2:
+            continue
         reason = dataset.study.leakage.confirmed.get(name)
         findings.append(
             Finding(
@@ -45,7 +47,12 @@ def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding]:
                 severity="note" if reason else severity,
                 columns=(name,),
                 estimates={**both(with_it, without), "alone": alone.estimate()},
-                facts={"by": by, "offered": offered, "confirmed": reason},
+                facts={
+                    "by": by,
+                    "offered": offered,
+                    "numeric": not probe.table.columns[name].categorical,
+                    "confirmed": reason,
+                },
             )
         )
     return findings

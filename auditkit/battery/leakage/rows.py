@@ -192,9 +192,15 @@ def time(context: Context, names: Names) -> list[Finding] | None:
 def test_overlap(context: Context) -> list[Finding]:
     """Rows of the user's test table that were, in effect, trained on."""
     evaluation, overlap = context.evaluation, context.evaluation.overlap
-    if overlap is None:
-        return []
     findings, group = [], context.dataset.study.group
+    if (
+        group
+        and evaluation.basis == "test_table"
+        and (evaluation.table.columns[group].codes[evaluation.rows] < 0).all()
+    ):
+        findings.append(Finding(code="leakage.groups", severity="warning", kind="unchecked", columns=(group,)))
+    if overlap is None:
+        return findings
     estimates = {"with": overlap.with_them.estimate(), "without": evaluation.headline}
     inflated = growth(overlap.with_them, evaluation.score) >= CUTOFFS.split_growth
     for code, count, columns in (

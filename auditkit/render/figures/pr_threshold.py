@@ -31,6 +31,10 @@ def roc(check: PrThreshold, results: Results) -> Axes:
     axes = _unit_square("False positive rate", "Recall")
     axes.plot([*check.curves.false_positive_rate, 0], [*check.curves.recall, 0], color=BLUE)
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=(0, (3, 2)), linewidth=1, label="chance")
+    chosen = check.points[0]
+    axes.plot(
+        chosen.counts[1] / (chosen.counts[1] + chosen.counts[3]), chosen.recall.value, "o", color=ORANGE, label="chosen"
+    )
     return axes
 
 
