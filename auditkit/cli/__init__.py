@@ -1,5 +1,6 @@
 """The command line. Heavy libraries are imported inside the commands, once the input has been checked."""
 
+import io
 import sys
 from importlib import metadata
 from typing import Annotated
@@ -38,6 +39,9 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The verdict has real minus signs and the user's own names, which not every terminal can show.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="auditkit")
     except (InputError, FormatError) as error:

@@ -89,7 +89,7 @@ def limits(estimate: Estimate, places: int | None = None) -> str:
     if not estimate.enough:
         return "too few to judge"
     places, signed = digits(estimate) if places is None else places, isinstance(estimate, Difference)
-    return f"{number(estimate.low, places, signed)}\u00a0to\u00a0{number(estimate.high, places, signed)}"
+    return f"{number(estimate.low, places, signed)}\u00a0to {number(estimate.high, places, signed)}"
 
 
 def estimate(value: Estimate, places: int | None = None) -> str:
@@ -103,7 +103,7 @@ def percent(share: float) -> str:
 
 
 def percents(share: Estimate) -> str:
-    ends = f"{percent(share.low)}\u00a0to\u00a0{percent(share.high)}" if share.enough else "too few to judge"
+    ends = f"{percent(share.low)}\u00a0to {percent(share.high)}" if share.enough else "too few to judge"
     return f"{percent(share.value)} ({ends})"
 
 

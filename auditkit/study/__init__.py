@@ -9,6 +9,7 @@ from auditkit.errors import InputError
 from auditkit.study.blocks import (
     About,
     Acceptance,
+    AnyCase,
     Data,
     EffortName,
     Leakage,
@@ -32,7 +33,7 @@ class Study(Section):
     data: Annotated[Data, shorthand("path")] = Data()
     test: Annotated[Data | None, shorthand("path")] = None
     target: str
-    task: TaskName | None = None
+    task: Annotated[TaskName | None, AnyCase] = None
     positive: str | None = None
     group: str | None = None
     time: str | None = None
@@ -59,7 +60,7 @@ class Study(Section):
     tuning: Tuning = Tuning()
     threshold: Annotated[Threshold, shorthand("current")] = Threshold()
     leakage: Leakage = Leakage()
-    effort: EffortName = "standard"
+    effort: Annotated[EffortName, AnyCase] = "standard"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
     @model_validator(mode="after")
@@ -107,6 +108,8 @@ def build_study(settings: Any, origin: str = "The study") -> Study:
             problem = "this key is required."
         elif first["type"] in ("model_type", "dict_type"):
             problem = "expected lines of the form key: value."
+        elif first["type"].startswith("date"):
+            problem = f"write it as year-month-day, such as 2027-03-14; got {first['input']!r}."
         elif first["type"] != "value_error":
             problem = f"{problem}, got {first['input']!r}."
         raise InputError(f"{origin}: {where + ': ' if where else ''}{problem}") from None

@@ -28,6 +28,7 @@ def _typed(value: Any) -> Any:
     return int(value) if value.lstrip("+-").isdigit() else number
 
 
+AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Value = Annotated[Any, BeforeValidator(_typed)]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -129,7 +130,7 @@ class Range(Section):
 class Tuning(Section):
     trials: Annotated[int, Field(ge=2, le=10_000)] | None = None
     space: dict[str, Range] = {}
-    method: Method = "tpe"
+    method: Annotated[Method, AnyCase] = "tpe"
     compare: Annotated[tuple[Method, ...], BeforeValidator(listed)] = ()
 
 

@@ -17,12 +17,16 @@ class _TextLoader(yaml.BaseLoader):
         return None if unset else super().construct_scalar(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
+        """A block or a list that is given twice is joined, so that each line from a report can be pasted in."""
+        kept: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, value in node.value:
+            earlier = kept.setdefault(str(key.value), (key, value))[1]
+            if earlier is value:
+                continue
+            if isinstance(value, yaml.ScalarNode) or type(value) is not type(earlier):
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+            kept[str(key.value)] = key, type(value)(value.tag, earlier.value + value.value, None, None)
+        return super().construct_mapping(yaml.MappingNode(node.tag, list(kept.values())), deep)
 
 
 def load_study(path: Path) -> tuple[Study, Path]:

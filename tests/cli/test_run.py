@@ -9,6 +9,7 @@ import pytest
 
 from auditkit import battery
 from auditkit.engine import local
+from auditkit.study.file import load_study
 from tests.helpers import CHECKS, leaky, real, table
 
 FILES = ("results.json", "report.html", "report.pdf")
@@ -139,6 +140,12 @@ def test_a_damaged_cache_changes_nothing(audit_file, tmp_path, monkeypatch, patt
     assert damaged and audit_file(table(200))[1] == first
 
 
+def test_each_line_from_a_report_can_be_pasted_into_the_study(tmp_path):
+    lines = ["leakage: {unavailable: [a]}", "leakage: {confirmed: {no: why}}", "leakage: {unavailable: [010]}"]
+    (tmp_path / "study.yml").write_text("\n".join(["target: y", *lines]))
+    assert load_study(tmp_path)[0].leakage.model_dump() == {"unavailable": ("a", "010"), "confirmed": {"no": "why"}}
+
+
 def test_init_writes_a_study_that_runs_and_overwrites_nothing(cli):
     table(200).assign(y=lambda rows: rows.y.map({0: "no", 1: "yes"}), row=range(200)).to_csv(
         "my table.csv", index=False
@@ -155,6 +162,7 @@ def test_init_writes_a_study_that_runs_and_overwrites_nothing(cli):
         ("target: y\nsplit: {fold: 3}", "split: unknown key 'fold'. Did you mean 'folds'?"),
         ("target: y\ntarget: z", "line 2"),
         ("target: [", "not valid YAML"),
+        ("target: y\neffort: Quick\ndate: 14/03/2027", "year-month-day"),
         ("data: table.csv", "target: this key is required"),
         ("target: y", "--data FILE"),
         ("target: y\ndata: table.csv\naccept: [{code: leakage.featur, reason: r}]", "Did you mean 'leakage.feature'"),

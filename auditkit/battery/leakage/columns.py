@@ -131,7 +131,8 @@ class _Peeler:
         if others and not masked:
             with_it, without = self.score(rest, *suspects), self.score(rest, *others)
         offered = less(context.dataset.features, out)
-        own_with, own_without = context.engine.each(context.attainable_on, [offered, less(offered, family.names)])
+        own_with = context.attainable_on(offered) if masked else context.selection.audited.score
+        own_without = context.attainable_on(less(offered, family.names))
         by_audited = family.combined is None and hurts(own_with, own_without, 1.0)
         if by_audited:
             with_it, without = own_with, own_without
