@@ -81,6 +81,11 @@ def number(value: float, places: int | None = None, signed: bool = False) -> str
     return ("−" if rounded < 0 else "+" if signed and rounded else "") + text
 
 
+def at_most(value: float, places: int) -> str:
+    """An upper bound is rounded up, and never to nothing."""
+    return number(max(math.ceil(value * 10.0**places), 1) / 10.0**places, places)
+
+
 def point(estimate: Estimate, places: int | None = None) -> str:
     return number(estimate.value, digits(estimate) if places is None else places, isinstance(estimate, Difference))
 
@@ -140,7 +145,8 @@ def common_digits(estimates: Sequence[Estimate]) -> int:
 FILTERS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (
-        span, name, names, series, digits, common_digits, number, point, limits, estimate, percent, percents,
+        span, name, names, series, digits, common_digits, number, at_most,
+        point, limits, estimate, percent, percents,
         count, exact, arguments, setting, sentence,
     )
 }  # fmt: skip

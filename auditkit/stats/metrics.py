@@ -197,15 +197,12 @@ class Scorer(Metric):
         return value / float(rows.weights.sum()) if self.per_row else value
 
     def terms(self, rows: Scored, folds: int) -> Array:
-        _, first, unit = np.unique(rows.units, return_index=True, return_inverse=True)
-        count = min(len(first), max(JACKKNIFE_BLOCKS // folds, 6))
+        distinct, unit = np.unique(rows.units, return_inverse=True)
+        count = min(len(distinct), max(JACKKNIFE_BLOCKS // folds, 6))
         if count < 2:
             return np.zeros(1)
-        # Dealing units out class by class keeps the blocks as stratified as the folds are.
-        order = np.random.default_rng(0).permutation(len(first))
-        if self.labels is not None:
-            order = order[np.argsort(rows.y[first][order], kind="stable")]
-        block = (np.argsort(order) % count)[unit]
+        # Blocks are not stratified: the balance of the classes is itself a draw, and many metrics move with it.
+        block = (np.random.default_rng(0).permutation(len(distinct)) % count)[unit]
         without = np.array([self._value_if_defined(rows.take(block != out)) for out in range(count)])
         terms: Array = np.nan_to_num((np.nanmean(without) - without) * np.sqrt((count - 1) / count))
         return terms

@@ -101,6 +101,12 @@ def test_the_jackknife_agrees_with_scipys_bootstrap():
     assert standard_error(terms) == pytest.approx(drawn.standard_error, rel=0.25)
 
 
+def test_the_accuracy_of_always_no_is_as_uncertain_as_the_share_of_positives():
+    y = sample(2000)[0]
+    terms = named_metric("accuracy", BINARY).terms(scored(y, np.zeros(2000)), 1)
+    assert standard_error(terms) == pytest.approx(y.std() / np.sqrt(2000), rel=0.25)
+
+
 def test_repeating_rows_within_a_unit_does_not_narrow_the_interval():
     y, score, _ = sample()
     repeated = scored(np.repeat(y, 8), np.repeat(score, 8), units=np.repeat(np.arange(len(y)), 8))
