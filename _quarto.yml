@@ -21,6 +21,7 @@ website:
           - docs/inputs.md
           - docs/methods.md
           - docs/error-rates.md
+          - docs/speed.md
           - docs/review.md
           - docs/site.md
 format:

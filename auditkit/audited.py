@@ -63,13 +63,14 @@ def _steps(context: Context, recipe: Staged) -> tuple[Preparing, ...]:
     fold = dataset.plan.folds[-1]
     [fit] = context.engine.fits([Job(recipe, dataset.table, dataset.features, fold)])
     first = [step.step for step in recipe.entrant.steps if step.step in (*ENCODERS, "cap")]
-    names = [" and ".join(first) or "one_hot", *(step.step for step in in_order(recipe.entrant))]
     shapes = [(len(fold.train), len(dataset.features)), *fit.shapes.tolist()]
+    first += ["one_hot"] * (shapes[0][1] != shapes[1][1] and not set(first) & set(ENCODERS))
+    names = [" and ".join(first), *(step.step for step in in_order(recipe.entrant))]
     steps = [
         Preparing(step=name, rows=(before[0], after[0]), width=(before[1], after[1]))
         for name, (before, after) in zip(names, pairwise(shapes), strict=True)
     ]
-    return tuple(steps if first or shapes[0][1] != shapes[1][1] else steps[1:])
+    return tuple(steps if first else steps[1:])
 
 
 def model_summary(context: Context, inputs: Inputs) -> ModelSummary:

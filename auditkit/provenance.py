@@ -5,10 +5,11 @@ import functools
 import hashlib
 import os
 import platform
+import re
 import shlex
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, Literal
 
 from auditkit.code import file_of
@@ -69,7 +70,7 @@ def _without_folders(settings: Any, key: str = "") -> Any:
         # Its literals are values of the table.
         return f"withheld, SHA-256 {hashlib.sha256(settings.encode()).hexdigest()[:12]}"
     is_path = key in PATH_KEYS or (key in ("source", "data_origin") and Path(settings).is_absolute())
-    return PureWindowsPath(settings).name if is_path else settings
+    return re.split(r"[/\\]", settings)[-1] if is_path else settings
 
 
 def stored_settings(study: Study) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Is the model better than something simple?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from auditkit.battery.context import Context, Outcome
@@ -130,16 +132,19 @@ def _findings(context: Context, evidence: Baseline) -> list[Finding]:
 def run(context: Context) -> Outcome:
     selection, evaluation = context.selection, context.evaluation
     audited = selection.audited
-    field = [selection.constant, *selection.ladder, *selection.own]
+    field = [*selection.ladder, *selection.own]
     field += [found.tuned for found in selection.searches]
     curve, more_rows = _learning_curve(context) if context.refittable else ((), None)
     holdout = None if evaluation.unweighted else evaluation.holdout
+    # Against chance, the choice among models counts too, as it does in the headline.
+    guess = _rung(selection.constant, replace(audited, optimism=selection.optimism), False)
+    rungs = [
+        _rung(entry, audited, not selection.built_in and place >= len(selection.ladder))
+        for place, entry in enumerate(field)
+    ]
     evidence = Baseline(
         skill=compare(evaluation.score, evaluation.constant, evaluation.optimism),
-        ladder=tuple(
-            _rung(entry, audited, not selection.built_in and place > len(selection.ladder))
-            for place, entry in enumerate(field)
-        ),
+        ladder=(guess, *rungs),
         metrics=_other_metrics(context),
         training=_training_score(context) if context.refittable else None,
         cross_validated=audited.score.estimate(audited.optimism),

@@ -58,7 +58,7 @@ def sweep(rows: Scored, points: int) -> Sweep:
     score, positive = rows.score.astype(float), rows.y == 1
     levels = np.linspace(0, 1, points // 2 + 1)
     marks = np.unique([np.quantile(part, levels, method="lower") for part in (score, score[positive])])
-    step = max(float(marks[-1] - marks[0]), 1e-3) / 100
+    step = max(float(marks[-1] - marks[0]), 1e-3 * float(np.abs(marks).max()), 1e-3) / 100
     edges = [float(marks[0]) - step, *marks.tolist(), float(marks[-1]) + step]
     thresholds = np.array([*map(_shortest_between, edges[:-1], edges[1:])])
     thresholds[-1] = max(thresholds[-1], np.nextafter(marks[-1], np.inf))
