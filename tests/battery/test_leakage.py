@@ -17,7 +17,9 @@ from tests.helpers import found, leaky, quick, raised, real, table
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_planted_fault_is_named_with_the_score_with_and_without_it(kind, task):
     world = World(5, task, columns=8)
-    planted = FAULTS[kind](world, world.draw(700, 0), 1.0, np.random.default_rng(0))
+    # At full strength almost no test row would be left to give the score without the copies.
+    power = 0.5 if kind == "test rows copied" else 1.0
+    planted = FAULTS[kind](world, world.draw(700, 0), power, np.random.default_rng(0))
     findings = leakage_findings(planted)
     assert names_it(planted, findings)
     naming = [finding for finding in findings if finding.code in planted.codes and finding.severity != "note"]

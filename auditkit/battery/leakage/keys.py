@@ -13,6 +13,8 @@ from auditkit.data.table import Table
 FEWEST_ENTITIES = 12
 MOST_COLUMNS = 40
 LEAST_AGREEMENT = 0.2
+LEAST_LIFT = 1.5
+"""How many times more often than chance allows the rows must match in all of a fingerprint's columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ def _fingerprint(codes: dict[str, Array], start: str) -> tuple[str, ...]:
         if best is None or gains[best] < 1.05:
             break
         names, joint, lift = [*names, best], options[best], lift * gains[best]
-    return tuple(names) if lift >= 3 else ()
+    return tuple(names) if lift >= LEAST_LIFT else ()
 
 
 def find_keys(table: Table, features: tuple[str, ...], aside: tuple[str, ...], rows: Rows) -> list[Key]:

@@ -1,7 +1,6 @@
 """Screens, without any fit, for leaks that removing one column at a time would miss."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -90,7 +89,7 @@ def combinations_of(table: Table, names: tuple[str, ...]) -> list[Family]:
     between, toward = linear[: len(names), : len(names)], linear[: len(names), len(names) :]
 
     # On a wide table, try the pairs that move together and those that a linear fit gains most from.
-    first, second = (np.array(side) for side in zip(*combinations(range(len(names)), 2), strict=True))
+    first, second = np.triu_indices(len(names), 1)
     r, a, b = between[first, second][:, None], toward[first], toward[second]
     jointly = (a**2 + b**2 - 2 * a * b * r) / np.maximum(1 - r**2, 1e-9)
     promise = (np.abs(r[:, 0]), (jointly - a**2 - b**2).max(axis=1))
