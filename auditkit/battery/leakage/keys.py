@@ -1,5 +1,6 @@
 """Look for keys that mark repeated entities: a column, the stem of an identifier, or several columns together."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -48,8 +49,11 @@ def _agreement(codes: Array, signals: Array) -> float:
     return agreement if agreement * np.sqrt(same.sum()) >= 4 else 0.0
 
 
-def _fingerprint(codes: dict[str, Array], start: str) -> tuple[str, ...]:
-    """Add the columns in which rows that match so far go on matching more often than chance allows."""
+def _fingerprints(codes: dict[str, Array], start: str) -> Iterator[frozenset[str]]:
+    """Add the columns in which rows that match so far go on matching more often than chance allows.
+
+    Every stage is offered, since a column too many splits the entities up again.
+    """
     rows = len(codes[start])
     chance = {name: _pairs(column + 1) / (rows * (rows - 1) / 2) for name, column in codes.items()}
     names, joint, lift = [start], codes[start] + 1, 1.0
@@ -61,7 +65,8 @@ def _fingerprint(codes: dict[str, Array], start: str) -> tuple[str, ...]:
         if best is None or gains[best] < 1.05:
             break
         names, joint, lift = [*names, best], options[best], lift * gains[best]
-    return tuple(names) if lift >= LEAST_LIFT else ()
+        if lift >= LEAST_LIFT:
+            yield frozenset(names)
 
 
 def find_keys(table: Table, features: tuple[str, ...], aside: tuple[str, ...], rows: Rows) -> list[Key]:
@@ -79,9 +84,9 @@ def find_keys(table: Table, features: tuple[str, ...], aside: tuple[str, ...], r
         else rows[np.argsort(table.columns[repeating[0]].codes[rows])][:30_000]
     )
     codes = {name: table.columns[name].codes[sample] for name in repeating}
-    for names in dict.fromkeys(frozenset(_fingerprint(codes, start)) for start in repeating[:3]):
-        if members := tuple(name for name in features if name in names):
-            keys.append(Key(members, "fingerprint", joint_codes([table.columns[name].codes for name in members])))
+    for names in dict.fromkeys(names for start in repeating[:3] for names in _fingerprints(codes, start)):
+        members = tuple(name for name in features if name in names)
+        keys.append(Key(members, "fingerprint", joint_codes([table.columns[name].codes for name in members])))
 
     signals, ranked = table.task.signals(table.y)[rows], list[tuple[float, bool, int, int, Key]]()
     for key in keys:
@@ -89,5 +94,7 @@ def find_keys(table: Table, features: tuple[str, ...], aside: tuple[str, ...], r
         # A feature with few, large groups is a category. Entities are many and small.
         fewest = FEWEST_ENTITIES if key.names[0] in aside else max(FEWEST_ENTITIES, np.sqrt(len(rows)))
         if count >= fewest and share >= 0.2 and (agreement := _agreement(key.codes[rows], signals)) >= LEAST_AGREEMENT:
-            ranked.append((-round(agreement, 1), key.names[0] not in aside, -len(key.names), len(ranked), key))
+            # The best key both agrees on the outcome and gives many rows a partner.
+            merit = agreement * (share - count / len(rows))
+            ranked.append((-round(merit, 2), key.names[0] not in aside, -len(key.names), len(ranked), key))
     return [entry[-1] for entry in sorted(ranked)]
