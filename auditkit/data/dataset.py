@@ -24,7 +24,7 @@ from auditkit.results.summary import DataSummary, Role, SplitSummary
 from auditkit.stats.metrics import Metric
 from auditkit.study import Study
 
-HOLDOUT_TIME_BLOCKS = 6
+HOLDOUT_TIME_BLOCKS = 4
 """Few and long, so that rows which resemble their neighbours in time fall into one block."""
 
 
