@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from auditkit.cli import main
-from tests.helpers import table
+from tests.helpers import loadable, need, table
 
 
 @dataclass
@@ -15,10 +15,12 @@ class Ran:
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _own_cache_and_date(tmp_path_factory):
+def _surroundings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AUDITKIT_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("SOURCE_DATE_EPOCH", "1800000000")
+        if not loadable("weasyprint"):
+            patch.setattr("auditkit.render.output.to_pdf", lambda *_: need(False, "Pango"))
         yield
 
 
@@ -49,7 +51,7 @@ def audit_file(cli, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def report(tmp_path_factory, _own_cache_and_date):
+def report(tmp_path_factory, _surroundings):
     """A folder with table.csv and, in audit/, its report. Tests must not change it."""
     folder = tmp_path_factory.mktemp("report")
     table(400).to_csv(folder / "table.csv", index=False)

@@ -1,5 +1,6 @@
 """Tables, and ways to run the product on them, that many tests share."""
 
+import importlib
 import os
 from pathlib import Path
 
@@ -21,6 +22,14 @@ def need(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not on this machine")
     return found
+
+
+def loadable(module):
+    """The module, or None where a system library that it needs is absent."""
+    try:
+        return importlib.import_module(module)
+    except OSError:
+        return None
 
 
 def real(name):

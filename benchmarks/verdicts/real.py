@@ -86,7 +86,7 @@ def shoppers_run(kind: str) -> list[str]:
 def table_run(name: str) -> list[str]:
     entry = next(entry for entry in catalog() if entry["name"] == name)
     study = build_study({"data": entry["file"], "target": entry["target"]})
-    results = run_files(study, Origin("flags", FOLDER), Options(n_jobs=1, cache=False)).results
+    results = run_files(study, Origin("flags", FOLDER), Options(n_jobs=1)).results
     raised = [
         f"{finding.severity} `{finding.code}` {', '.join(shorten(column, 24) for column in finding.columns)} "
         f"({point(finding.estimates['with'])} with, {point(finding.estimates['without'])} without)"

@@ -3,10 +3,8 @@ import contextlib
 import gzip
 import json
 import lzma
-import os
 import sqlite3
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -17,8 +15,8 @@ from auditkit import limits
 from auditkit.data.read import read_table
 from auditkit.errors import InputError
 from auditkit.study.blocks import ReadOptions
+from tests.helpers import real
 
-REAL = Path(__file__).parents[3] / "shared" / "data"
 TABLE = pd.DataFrame(
     {
         "id": range(1, 13),
@@ -275,10 +273,8 @@ def test_six_hundred_columns_are_read(path):
 
 
 def test_the_real_tables_need_no_setting():
-    if not REAL.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the real tables are not in ../shared/data")
-    for table in json.loads((REAL / "catalog.json").read_bytes()):
-        frame = read(REAL / table["file"]).frame
+    for table in json.loads(real("catalog.json").read_bytes()):
+        frame = read(real(table["file"])).frame
         assert len(frame) == table["rows"], table["name"]
         target = frame[str(table["target"])]
         assert target.notna().all(), table["name"]

@@ -7,7 +7,6 @@ import pytest
 import skops.io
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
-from lightgbm import LGBMClassifier
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -32,7 +31,9 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import auditkit
-from tests.helpers import CHECKS, done, found, leaky, quick, raised, table
+from tests.helpers import CHECKS, done, found, leaky, loadable, need, quick, raised, table
+
+LIGHTGBM = loadable("lightgbm")
 
 
 def by_name(*numbers):
@@ -44,7 +45,7 @@ def by_name(*numbers):
     ("estimator", "exact"),
     [
         (XGBClassifier(n_estimators=20, max_depth=2), True),
-        (LGBMClassifier(n_estimators=20, num_leaves=4, verbose=-1), True),
+        (LIGHTGBM and LIGHTGBM.LGBMClassifier(n_estimators=20, num_leaves=4, verbose=-1), True),
         (by_name(), True),
         (make_sampling_pipeline(SMOTE(), LogisticRegression()), True),
         (make_pipeline(StandardScaler(), SVC()), False),
@@ -55,6 +56,7 @@ def by_name(*numbers):
 )
 def test_any_estimator_gets_all_seven_checks_and_is_left_as_it_was(estimator, exact):
     frame = table(500).assign(y=lambda rows: rows.y.map({0: "stays", 1: "leaves"}))
+    need(estimator is not None, "OpenMP, which LightGBM needs,")
     before = pickle.dumps((estimator, frame))
     results = quick(frame, estimator)
     assert pickle.dumps((estimator, frame)) == before

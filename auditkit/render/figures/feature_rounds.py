@@ -1,7 +1,7 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from auditkit.render.figures.style import BLUE, band, intervals, label, mark, panel
+from auditkit.render.figures.style import BLUE, band, gains_chart, intervals, label, mark, panel
 from auditkit.results import Results
 from auditkit.results.evidence import FeatureRounds
 
@@ -22,15 +22,7 @@ def gains(check: FeatureRounds, results: Results) -> Axes:
         *zip(_names(check), (stage.gain for stage in check.stages), strict=True),
         ("Tuning", check.from_tuning),
     ]
-    rows = [(name, gain) for name, gain in named if gain is not None]
-    axes = panel(f"Gain in {results.headline.label}", rows=[name for name, _ in rows])
-    intervals(
-        axes,
-        [gain for _, gain in rows],
-        [row for row, (_, gain) in enumerate(rows) if gain.verdict == "better"],
-    )
-    mark(axes, 0, "no gain")
-    return axes
+    return gains_chart(results.headline.label, [(name, gain) for name, gain in named if gain is not None])
 
 
 def subsets(check: FeatureRounds, results: Results) -> Axes:

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from auditkit.render.fonts import FAMILIES, drawable
 from auditkit.render.text import printable, shorten
-from auditkit.results.records import Estimate
+from auditkit.results.records import Difference, Estimate
 
 # Blue against orange, from Okabe and Ito's palette, stays distinct under every common colour blindness.
 BLUE, ORANGE, GREY, INK, PALE = "#0b6aa2", "#d55e00", "#8a939c", "#1d2730", "#dfe9f1"
@@ -77,6 +77,14 @@ def intervals(
         colour = colours[row in marked]
         axes.plot([estimate.low, estimate.high], [row, row], color=colour, solid_capstyle="butt")
         axes.plot(estimate.value, row, "o", color=colour)
+
+
+def gains_chart(metric: str, named: Sequence[tuple[str, Difference]]) -> Axes:
+    """Each gain against a line at 0, in blue if it is detectable."""
+    axes, gains = panel(f"Gain in {metric}", rows=[name for name, _ in named]), [gain for _, gain in named]
+    intervals(axes, gains, [row for row, gain in enumerate(gains) if gain.verdict == "better"])
+    mark(axes, 0, "no gain")
+    return axes
 
 
 def band(axes: Axes, xs: Sequence[float], estimates: Sequence[Estimate]) -> None:

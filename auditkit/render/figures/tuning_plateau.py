@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from auditkit.render.figures.style import BLUE, GREY, ORANGE, PALE, intervals, label, mark, panel
+from auditkit.render.figures.style import BLUE, GREY, ORANGE, PALE, gains_chart, label, panel
 from auditkit.results import Results
 from auditkit.results.evidence import Surrogate, TuningPlateau
 
@@ -36,14 +36,7 @@ def trials(check: TuningPlateau, results: Results) -> Axes:
 def gains(check: TuningPlateau, results: Results) -> Axes:
     named = [(label(search.model, "Your model", 20), search.gain) for search in check.searches]
     named += [(label(search.model, "Your model", 20) + "\non round 1", search.gain) for search in check.first_round]
-    axes = panel(f"Gain in {results.headline.label}", rows=[name for name, _ in named])
-    intervals(
-        axes,
-        [gain for _, gain in named],
-        [row for row, (_, gain) in enumerate(named) if gain.verdict == "better"],
-    )
-    mark(axes, 0, "no gain")
-    return axes
+    return gains_chart(results.headline.label, named)
 
 
 def _along(check: TuningPlateau, y: str) -> tuple[Axes, Surrogate]:
