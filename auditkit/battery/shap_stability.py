@@ -25,6 +25,8 @@ LISTED = 12
 SWARM_BINS = 41
 CONSISTENCY = 0.5
 """The concordance, between disjoint refits, that a driver's own SHAP values must reach."""
+SLIGHTEST = 0.01
+"""A share of the first driver's importance, under which a column drives nothing however steady it is."""
 TREND = 0.4
 """The rank correlation between a column and its SHAP values that gives it a direction."""
 
@@ -146,7 +148,7 @@ def run(context: Context) -> Outcome:
     one, other = (np.concatenate([side - side.mean(axis=0) for side in sides]) for sides in zip(*pairs, strict=True))
     consistency = 2 * np.sum(one * other, axis=(0, 2)) / np.maximum(np.sum(one**2 + other**2, axis=(0, 2)), 1e-300)
     real = (weight > CUTOFFS.noise_multiple * refits.noise_level) & (consistency >= CONSISTENCY)
-    real &= context.beats_chance
+    real &= (weight >= SLIGHTEST * weight.max()) & context.beats_chance
     ranked = np.argsort(-weight, kind="stable")
 
     def overlap(k: int) -> float:

@@ -52,9 +52,9 @@ def run(context: Context) -> Outcome:
     ]
 
     # Beside a proven leak, an honest main driver must not drag down the score given without it.
-    about_columns = [finding for finding in (*derived, *peeled.findings) if finding.severity != "note"]
+    about_columns = [finding for finding in (*derived, *strongest_first) if finding.severity != "note"]
     gravest = [finding for finding in about_columns if finding.severity == "critical"] or about_columns
-    open_suspects = tuple(name for name in dataset.features if any(name in finding.columns for finding in gravest))
+    open_suspects = tuple(dict.fromkeys(name for finding in gravest for name in finding.columns))
     untested = {"time": found[0] is None, "identifier": not origins.identifier_names(context)}
     audited = context.selection.audited
     evidence = Leakage(
