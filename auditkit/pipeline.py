@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from auditkit.audited import as_it_came, model_summary, ways, with_model_columns
@@ -76,6 +77,10 @@ def _run_check(name: str, context: Context) -> Outcome:
     try:
         return CHECKS[name](context)
     except Exception as error:  # One check's failure must not cost the others their results.
+        # An interruption, or an evaluation that was refused, ends the whole audit.
+        if context.engine.closed:
+            raise
+        context.evaluating.result()
         log.error("%s failed", name, exc_info=error)
         return NotRun(status="failed", reason=scrub(f"{type(error).__name__}: {error}", context.dataset.table)), []
 
@@ -108,11 +113,11 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options) ->
         progress.read(data)
         selection = _timed("selection", options, lambda: select(dataset, engine, ways(dataset, inputs)))
         fitted = as_it_came(dataset, inputs, selection)
-        evaluation = _timed("evaluation", options, lambda: evaluate(dataset, holdout, selection, engine, fitted))
-        context = Context(dataset, selection, engine, evaluation)
+        final = partial(evaluate, dataset, holdout, selection, engine, fitted)
+        context = Context(dataset, selection, engine, engine.begin(lambda: _timed("evaluation", options, final)))
         ran = engine.each(lambda name: _timed(name, options, lambda: _run_check(name, context)), CHECKS)
         outcomes = dict(zip(CHECKS, ran, strict=True))
-        headline, model = evaluation.headline, model_summary(context, inputs)
+        headline, model = context.evaluation.headline, model_summary(context, inputs)
         files, problems = _saved(context, outcomes["pr_threshold"], fitted or selection.audited.recipe, origin)
     for message in dict.fromkeys(f"{entry.category.__name__}: {entry.message}" for entry in caught):
         log.info("%s", message)

@@ -10,8 +10,7 @@ import optuna
 from auditkit.arrays import Array
 from auditkit.cutoffs import EFFORTS
 from auditkit.data.dataset import Dataset
-from auditkit.data.splits import thin, with_every_level
-from auditkit.data.table import Split
+from auditkit.data.splits import cut_down
 from auditkit.engine.core import Engine, design_of
 from auditkit.engine.job import Job
 from auditkit.models.recipe import Recipe
@@ -24,6 +23,7 @@ from auditkit.study.blocks import Method, Range
 
 BATCH = 4
 """Trials drawn before any of them is scored. It is fixed, so that the cores do not shape the search."""
+SETTLING_FOLDS = 2
 MERCY = 0.15
 """How far behind a trial may fall and go on, in standard errors of the folds run so far."""
 
@@ -86,23 +86,24 @@ def _short(params: dict[str, Any], space: dict[str, Range]) -> dict[str, Any]:
 
 
 class _Race:
-    """Runs trials against a leader, on training folds cut down to the effort's size."""
+    """Runs trials against a leader, on folds cut down to the effort's size."""
 
     def __init__(self, dataset: Dataset, engine: Engine, default: Candidate) -> None:
         table, seed, size = dataset.table, dataset.study.seed, EFFORTS[dataset.study.effort].search_rows
         self.dataset, self.engine, self.default = dataset, engine, default
-        self.folds = tuple(
-            Split(
-                with_every_level(table, default.columns, thin(table, fold.train, size, seed), fold.train),
-                fold.test,
-            )
-            for fold in dataset.plan.working
-        )
+        self.folds = tuple(cut_down(table, fold, size, seed, default.columns) for fold in dataset.plan.working)
         self.design = replace(design_of(table, self.folds), inflation=1.0)
         self.start = self.run(default.recipe, None)
 
     def jobs(self, recipe: Recipe) -> list[Job]:
         return [Job(recipe, self.dataset.table, self.default.columns, fold) for fold in self.folds]
+
+    def settle(self, recipe: Recipe) -> Recipe:
+        """More rows bear more trees, so after a race on fewer their number is found again on whole folds."""
+        jobs, whole = self.jobs(recipe), self.dataset.plan.working[-SETTLING_FOLDS:]
+        if len(self.folds[-1].train) < len(whole[-1].train):
+            jobs = [replace(jobs[0], split=fold) for fold in whole]
+        return recipe.settled([fit.rounds for fit in self.engine.fits(jobs)])
 
     def run(self, recipe: Recipe, leader: Score | None) -> Score:
         metric, jobs = self.dataset.metric, self.jobs(recipe)
@@ -111,6 +112,8 @@ class _Race:
         parts: list[Scored] = []
         lead = 0.0
         for done, job in enumerate(jobs, 1):
+            # Spare cores fit the next folds in case they are wanted, which changes no decision.
+            self.engine.start(jobs[done - 1 :][: self.engine.workers // BATCH])
             parts += self.engine.parts([job])
             lead += metric.value(parts[-1]) - leader.folds[done - 1]
             if lead / done < -MERCY * leader.error * np.sqrt((len(jobs) - done) / done):
@@ -159,8 +162,7 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
         raise SearchFailed(f"Every tuning trial failed. The first: {type(errors[0]).__name__}: {errors[0]}")
 
     best = max(trials, key=lambda trial: trial.value)
-    winner = recipe.trial(best.params)
-    winner = winner.settled([fit.rounds for fit in engine.fits(race.jobs(winner))])
+    winner = race.settle(recipe.trial(best.params))
     score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
     values = np.array([trial.value for trial in trials])
     optimism = optimism_of_best(values.tolist(), [trial.terms for trial in trials])

@@ -68,6 +68,10 @@ def quick(frame, estimator=None, **settings):
     return results
 
 
+def contents(folder):
+    return [Path(folder, name).read_bytes() for name in ("results.json", "report.html", "report.pdf")]
+
+
 def found(results, code):
     return [finding for finding in results.findings if finding.code.startswith(code)]
 

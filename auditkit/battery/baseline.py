@@ -47,11 +47,7 @@ def _other_metrics(context: Context) -> tuple[OtherMetric, ...]:
 
 
 def _learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Difference | None]:
-    table, folds, columns = (
-        context.dataset.table,
-        context.dataset.plan.working,
-        context.selection.audited.columns,
-    )
+    table, folds, columns = context.dataset.table, context.curve_plan.folds, context.selection.audited.columns
 
     def cut(fold: Split, share: float) -> Split:
         rows = thin(table, fold.train, round(len(fold.train) * share), context.seed)
@@ -59,7 +55,7 @@ def _learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Differenc
 
     fewest = min(min(len(fold.train), 4 * table.task.scarce(table.y[fold.train])) for fold in folds)
     shares = [share for share in CURVE_SHARES if fewest * share >= CURVE_FEWEST_ROWS]
-    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [context.dataset.plan.quick]
+    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [context.curve_plan]
     scores = context.engine.each(context.audited_over, plans)
     points = tuple(
         CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=context.estimate(score))
@@ -94,9 +90,12 @@ def _gap_findings(context: Context, gap: Difference | None) -> list[Finding]:
     evaluation = context.evaluation
     if gap is None or gap.verdict not in ("better", "worse"):
         return []
-    if gap.verdict == "worse":
-        return [Finding(code="baseline.holdout_gap", severity="warning", estimates={"gap": gap})]
     own, tested = context.selection.audited.score.shortfall, evaluation.score.shortfall
+    if gap.verdict == "worse":
+        # Rows held out at random differ from the others by luck alone, and a large table detects trifles.
+        at_random = evaluation.basis == "holdout" and not context.dataset.study.forward
+        slight = at_random and tested < CUTOFFS.split_growth * own
+        return [Finding(code="baseline.holdout_gap", severity="note" if slight else "warning", estimates={"gap": gap})]
     if evaluation.basis != "test_table" or own < CUTOFFS.split_growth * tested:
         return []
     gross = evaluation.as_it_came and own >= CUTOFFS.suspect_growth * tested
@@ -151,6 +150,7 @@ def run(context: Context) -> Outcome:
         optimism=evaluation.optimism - audited.optimism if evaluation.basis == "cross_validation" else 0.0,
         holdout_gap=None if holdout is None else compare(holdout, audited.score, -audited.optimism, paired=False),
         curve=curve,
+        curve_folds=context.fewer_folds if curve else None,
         more_rows=more_rows,
     )
     return evidence, _findings(context, evidence)

@@ -1,5 +1,6 @@
 """What a check is given, and what it returns."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +23,12 @@ class Context:
     dataset: Dataset
     selection: Selection
     engine: Engine
-    evaluation: Evaluation
+    evaluating: Future[Evaluation]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        """Checks start while the final model is being fitted, and wait only when they need its score."""
+        return self.evaluating.result()
 
     @property
     def effort(self) -> Effort:
@@ -41,6 +47,19 @@ class Context:
         """The audited model on folds that are large enough to score one by one."""
         plan = self.dataset.plan
         return self.audited_over(plan.quick) if plan.pooled else self.selection.audited.score
+
+    @property
+    def curve_plan(self) -> Plan:
+        """The folds behind a curve of refits: all the working folds, unless fewer already score plenty of rows."""
+        folds = self.dataset.plan.working
+        scored = np.cumsum([len(fold.test) for fold in reversed(folds)])
+        return Plan(folds[-max(int(np.searchsorted(scored, self.effort.curve_rows)) + 1, 2) :], ())
+
+    @property
+    def fewer_folds(self) -> int | None:
+        """How many folds a curve uses, where that is not all."""
+        count = len(self.curve_plan.folds)
+        return count if count < len(self.dataset.plan.working) else None
 
     def ranking_skill(self, score: Score, optimism: float) -> Difference:
         """The lead over chance in AUC. Unlike a metric of labels, guessing cannot raise it."""

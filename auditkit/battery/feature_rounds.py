@@ -56,7 +56,7 @@ def _declared(context: Context) -> FeatureRounds:
 
 def _fewest_columns(context: Context) -> FeatureRounds:
     dataset, engine, audited = context.dataset, context.engine, context.selection.audited
-    table, folds, names = dataset.table, dataset.plan.working, dataset.plain()
+    table, folds, names = dataset.table, context.curve_plan.folds, dataset.plain()
     usages = [
         fit.usage for fit in engine.fits(Job(probe(table.task, context.seed), table, names, fold) for fold in folds)
     ]
@@ -70,7 +70,7 @@ def _fewest_columns(context: Context) -> FeatureRounds:
         jobs = [Job(audited.recipe, table, top, fold) for top, fold in zip(tops, folds, strict=True)]
         return Score(dataset.metric, engine.parts(jobs), design_of(table, folds))
 
-    whole = context.audited_over(dataset.plan.quick)
+    whole = context.audited_over(context.curve_plan)
     subsets = [
         Subset(columns=size, score=context.estimate(score), against_all=compare(score, whole))
         for size, score in zip([*sizes, len(audited.columns)], [*engine.each(on_top, sizes), whole], strict=True)
@@ -88,7 +88,8 @@ def _fewest_columns(context: Context) -> FeatureRounds:
             break
         enough = subset
     overall = np.argsort(-np.sum(usages, axis=0), kind="stable")[: enough.columns if enough else 0]
-    return FeatureRounds(subsets=tuple(subsets), enough=enough, leading=tuple(names[place] for place in overall))
+    leading = tuple(names[place] for place in overall)
+    return FeatureRounds(subsets=tuple(subsets), subset_folds=context.fewer_folds, enough=enough, leading=leading)
 
 
 def run(context: Context) -> Outcome:

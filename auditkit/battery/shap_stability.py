@@ -67,7 +67,7 @@ def _refit(context: Context) -> Refits:
     fits = context.engine.fits(jobs)
 
     # Models find more in noise that has many values, so the column given up to shuffling is one of those.
-    distinct = np.array([len(table.columns[name].levels) for name in names])
+    distinct = np.array([table.columns[name].distinct for name in names])
     spare = int(
         np.argmin(np.where(distinct >= np.quantile(distinct, 0.75), _importance(fits[0].contributions), np.inf))
     )
@@ -87,7 +87,7 @@ def _refit(context: Context) -> Refits:
 
 
 def _direction(column: Column, rows: Rows, refits: list[Array]) -> Literal["up", "down", "mixed", "category"]:
-    two_common_levels = len(column.levels) == 2 and np.bincount(column.codes + 1)[1:].min() >= CUTOFFS.judge_rows
+    two_common_levels = column.distinct == 2 and np.bincount(column.codes + 1)[1:].min() >= CUTOFFS.judge_rows
     if column.categorical and not two_common_levels:
         return "category"
     filled = ~np.isnan(column.numbers[rows])
@@ -100,7 +100,7 @@ def _direction(column: Column, rows: Rows, refits: list[Array]) -> Literal["up",
 def _cross_check(table: Table, column: Column, direction: str) -> CrossCheck | None:
     """Does the plain difference of two proportions point the way that the model does?"""
     sides = [column.codes == code for code in (1, 0)]
-    if table.task.name != "binary" or len(column.levels) != 2 or min(map(np.sum, sides)) < CUTOFFS.judge_rows:
+    if table.task.name != "binary" or column.distinct != 2 or min(map(np.sum, sides)) < CUTOFFS.judge_rows:
         return None
     (high, high_terms), (low, low_terms) = (
         ratio_terms(table.weights * table.y * side, table.weights * side, table.units) for side in sides
@@ -115,7 +115,7 @@ def _swarm(column: Column, rows: Rows, values: Array, edges: Array) -> Swarm:
     numbers = column.numbers[rows]
     shade = np.full(len(rows), 3)
     filled = ~np.isnan(numbers)
-    if (not column.categorical or len(column.levels) == 2) and filled.any():
+    if (not column.categorical or column.distinct == 2) and filled.any():
         # Thirds by rank among the distinct values and the rows alike, so that a flag still has two ends.
         levels, level, counts = np.unique(numbers[filled], return_inverse=True, return_counts=True)
         middle = np.cumsum(counts) - counts / 2

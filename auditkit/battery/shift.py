@@ -18,13 +18,13 @@ LISTED = 8
 def _bins(column: Column, split: Split) -> Array:
     """A bin for every row: quantiles or the commonest levels of both sides together, and one for gaps."""
     rows = np.concatenate([split.train, split.test])
-    if column.categorical or len(column.levels) <= BINS:
+    if column.categorical or column.values.nunique() <= BINS:
         rank = np.argsort(
-            np.argsort(-np.bincount(column.codes[rows] + 1, minlength=len(column.levels) + 1), kind="stable")
+            np.argsort(-np.bincount(column.codes[rows] + 1, minlength=column.distinct + 1), kind="stable")
         )
         return np.asarray(np.minimum(rank[column.codes + 1], 2 * BINS))
     edges = np.nanquantile(column.numbers[rows], np.arange(1, BINS) / BINS)
-    return np.where(column.codes < 0, BINS, np.searchsorted(edges, column.numbers))
+    return np.where(np.isnan(column.numbers), BINS, np.searchsorted(edges, column.numbers))
 
 
 def _distance(bins: Array, split: Split, units: Array | None, level: float) -> Estimate:

@@ -23,7 +23,7 @@ MOST_LEVELS = 12
 def _levels(column: Column, rows: Array) -> list[tuple[str | None, Array]]:
     """Each level's name and rows. A measure is cut at its quartiles; levels too rare to name are pooled."""
     codes, numbers = column.codes[rows], column.numbers[rows]
-    if column.categorical or len(column.levels) <= MOST_LEVELS:
+    if column.categorical or column.distinct <= MOST_LEVELS:
         common = np.sort(np.argsort(-np.bincount(codes + 1)[1:], kind="stable")[:MOST_LEVELS])
         found = [(spell(column.levels[code]), codes == code) for code in common]
     else:

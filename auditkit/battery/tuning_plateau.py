@@ -90,13 +90,15 @@ def run(context: Context) -> Outcome:
     best = dataset.metric.best
     left = left if best is None else max(min(left, best - max(reached)), 0.0)
     main, leading = searches[0], searches[int(np.argmax(reached))]
+    sampled = main.rows < max(len(fold.train) for fold in dataset.plan.working)
+    outgrown = sampled and leading.gain.verdict == "worse"
 
     verdict: Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
     if not main.tuned.enough:
         verdict = "too_few"
     elif leading.flat_at > CUTOFFS.plateau_share * len(leading.trials) and leading.gain.verdict == "better":
         verdict = "go_on"
-    elif left > floor or (len(main.trials) < FEWEST_TRIALS and not selection.searches[0].exhausted):
+    elif outgrown or left > floor or (len(main.trials) < FEWEST_TRIALS and not selection.searches[0].exhausted):
         verdict = "undecided"
     else:
         missed = context.against_goal(context.evaluation.headline) != "met"
@@ -112,6 +114,7 @@ def run(context: Context) -> Outcome:
         )
     evidence = TuningPlateau(
         verdict=verdict,
+        outgrown=outgrown,
         floor=floor,
         headroom=left,
         ceiling=_ceiling(searches),

@@ -1,5 +1,6 @@
 """Options and steps that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -94,7 +95,11 @@ def run_audit(
     from auditkit.cli.terminal import watching
     from auditkit.pipeline import Options, run_files
 
-    with watching() as (progress, log):
-        finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress, scheduler))
+    try:
+        with watching() as (progress, log):
+            finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress, scheduler))
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Nothing was written" + "; the next run goes on from here" * cache + ".", err=True)
+        os._exit(130)  # An ordinary exit would wait for the fits under way, and a slow model's take minutes.
     finished.files["audit.log"] = log.getvalue().encode()
     return finished

@@ -126,7 +126,7 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
     whole = _table(study, inputs, rows, roles)
     everything = np.arange(len(whole))
 
-    compared = [whole.columns[name].codes for name in features if roles[name] in FEATURE_ROLES]
+    compared = [whole.columns[name] for name in features if roles[name] in FEATURE_ROLES]
     copies = find_copies(compared, whole.y, rows.known) if compared else everything
     groups = None
     if study.group is not None:

@@ -14,17 +14,19 @@ SCREENED_ROWS = 1500
 MOST_LEVELS = 12
 
 
-def _points(table: Table, names: tuple[str, ...]) -> Array:
-    pieces = []
-    for column in (table.columns[name] for name in names):
+def _points(table: Table, names: tuple[str, ...], rows: Rows) -> Array:
+    columns = [table.columns[name] for name in names]
+    widths = [min(column.distinct + 1, MOST_LEVELS) if column.categorical else 1 for column in columns]
+    points = np.zeros((len(rows), sum(widths)), dtype=np.float32)
+    for column, piece in zip(columns, np.split(points, np.cumsum(widths)[:-1], axis=1), strict=True):
         if column.categorical:
             common = np.argsort(-np.bincount(column.codes + 1), kind="stable")[:MOST_LEVELS]
-            pieces.append((column.codes + 1)[:, None] == common)
+            piece[:] = (column.codes[rows] + 1)[:, None] == common
         elif not np.isnan(column.numbers).all():
             values = column.numbers.astype(float)
-            scaled = (values - np.nanmean(values)) / (np.nanstd(values) or 1)
-            pieces.append(np.clip(np.nan_to_num(scaled), -6, 6)[:, None])
-    return np.hstack([np.zeros((len(table), 1)), *pieces], dtype=np.float32)
+            scaled = (values[rows] - np.nanmean(values)) / (np.nanstd(values) or 1)
+            piece[:, 0] = np.clip(np.nan_to_num(scaled), -6, 6)
+    return points
 
 
 def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: Rows) -> tuple[Rows, Rows]:
@@ -38,12 +40,11 @@ def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: 
     count = min(NEIGHBOURS + within, len(references))
     if count < 4:
         return none, none
-    points = _points(table, names)
-    index = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(points[references])
+    index = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(_points(table, names, references))
 
     def look(rows: Rows) -> tuple[Rows, Array]:
         """The neighbours of each row, nearest first, and how many of them are twins."""
-        distance, found = index.kneighbors(points[rows])
+        distance, found = index.kneighbors(_points(table, names, rows))
         found = references[found]
         order = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, : count - within]
         distance, found = np.take_along_axis(distance, order, 1), np.take_along_axis(found, order, 1)

@@ -102,11 +102,18 @@ def with_every_level(table: Table, names: tuple[str, ...], rows: Rows, pool: Row
     """Top `rows` up from `pool` with the classes and categories they lack: some models fail on unseen ones."""
     kinds = [table.columns[name].codes for name in names if table.columns[name].categorical]
     kinds = [codes for codes in kinds if codes.max() < len(rows) / 4]
-    extra = [rows]
+    chosen = np.zeros(len(table), dtype=bool)
+    chosen[rows] = True
     for codes in [*kinds, table.y] if table.task.classifies else kinds:
-        levels, first = np.unique(codes[pool], return_index=True)
-        extra.append(pool[first[~np.isin(levels, codes[rows])]])
-    return np.unique(np.concatenate(extra))
+        lacking = pool[np.bincount(codes[rows] + 1, minlength=codes.max() + 2)[codes[pool] + 1] == 0]
+        chosen[lacking[np.unique(codes[lacking], return_index=True)[1]]] = True
+    return np.flatnonzero(chosen)
+
+
+def cut_down(table: Table, fold: Split, size: int, seed: int, names: tuple[str, ...] = ()) -> Split:
+    """The fold with about `size` rows a side. Training keeps every category of the columns `names`."""
+    train, test = (thin(table, rows, size, seed) for rows in (fold.train, fold.test))
+    return Split(with_every_level(table, names, train, fold.train), with_every_level(table, (), test, fold.test))
 
 
 def scorable(table: Table, folds: Folds) -> Folds:

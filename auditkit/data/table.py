@@ -48,20 +48,27 @@ class Column:
         return numbers
 
     @cached_property
-    def _factors(self) -> tuple[Array, Array]:
-        plain = self.values.astype(object) if self.values.dtype == "category" else self.values
-        codes, levels = pd.factorize(plain, sort=True)
-        return codes.astype(np.int32), np.asarray(levels)
-
-    @property
     def codes(self) -> Array:
         """Each row's place in `levels`; -1 marks a gap."""
-        return self._factors[0]
+        values = self.values
+        if values.dtype.kind != "f":
+            plain = values.astype(object) if values.dtype == "category" else values
+            return np.asarray(pd.factorize(plain, sort=True)[0], dtype=np.int32)
+        # Measurements rarely repeat, and then sorting alone is three times as quick as hashing first.
+        cells = values.to_numpy(float, na_value=np.nan)
+        return np.where(np.isnan(cells), -1, np.unique(cells, return_inverse=True)[1]).astype(np.int32)
 
-    @property
+    @cached_property
+    def distinct(self) -> int:
+        """How many levels there are. Those of a measurement would take as much room as the column."""
+        return int(self.codes.max(initial=-1)) + 1
+
+    @cached_property
     def levels(self) -> Array:
         """The distinct values, sorted."""
-        return self._factors[1]
+        example = np.empty(self.distinct + 1, dtype=np.intp)
+        example[self.codes] = np.arange(len(self.codes))
+        return np.asarray(self.values.iloc[example[:-1]])
 
     @cached_property
     def digest(self) -> str:
@@ -91,7 +98,17 @@ class Table:
     @cached_property
     def clustered(self) -> bool:
         """Whether units are large enough for folds to differ by more than their rows."""
-        return len(np.unique(self.units)) < len(self) / 2
+        return int(np.count_nonzero(np.bincount(self.units - self.units.min()))) < len(self) / 2
+
+    @cached_property
+    def _truths(self) -> dict[str, tuple[Array, Array, Array]]:
+        return {}
+
+    def truth(self, split: "Split") -> tuple[Array, Array, Array]:
+        """The target, weights and units of the test rows. All the fits that are scored on them share one copy."""
+        if split.test_digest not in self._truths:
+            self._truths[split.test_digest] = self.y[split.test], self.weights[split.test], self.units[split.test]
+        return self._truths[split.test_digest]
 
     def __len__(self) -> int:
         return len(self.y)
@@ -122,8 +139,12 @@ class Split:
     test: Rows
 
     @cached_property
+    def test_digest(self) -> str:
+        return digest(self.test)
+
+    @cached_property
     def digest(self) -> str:
-        return digest(self.train, self.test)
+        return digest(self.train, self.test_digest)
 
 
 Folds = tuple[Split, ...]

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from auditkit.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
-from auditkit.data.table import Folds, Table, digest
+from auditkit.data.table import Folds, Table
 from auditkit.engine.cache import DiskCache
 from auditkit.engine.cluster import Cluster
 from auditkit.engine.job import Fit, Job
@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 def design_of(table: Table, folds: Folds) -> Design:
     tested = np.concatenate([fold.test for fold in folds])
-    distinct = np.unique(tested)
+    distinct = np.flatnonzero(np.bincount(tested))
     reuse = len(tested) / len(distinct)
     inflation = cross_validation_inflation(len(folds), reuse)
     rare_class = table.task.classifies and np.bincount(table.y).min() < CUTOFFS.holdout_class_rows
@@ -53,6 +53,7 @@ class Engine:
         if isinstance(self._fitter, Cluster):
             # These threads only wait, and a second fit in the queue hides the time on the wire.
             workers = 2 * self._fitter.threads
+        self.workers = workers
         self._libraries = ThreadpoolController()
         self._pool = ThreadPoolExecutor(workers, initializer=self._one_thread)
         self._disk = DiskCache() if cache else None
@@ -61,12 +62,14 @@ class Engine:
         self._on_fit = on_fit
         self.fitted = 0
         self.recalled = 0
+        self.closed = False
 
     def __enter__(self) -> Self:
         self._limits = self._libraries.limit(limits=1)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        self.closed = True
         self._pool.shutdown(wait=error is None, cancel_futures=True)
         self._fitter.close()
         self._limits.restore_original_limits()
@@ -89,16 +92,19 @@ class Engine:
         self._on_fit()
         return fit
 
-    def fits(self, jobs: Iterable[Job]) -> list[Fit]:
+    def start(self, jobs: Iterable[Job]) -> list[Future[Fit]]:
         futures = []
         for job in jobs:
-            key = digest(job.recipe.fingerprint(job.batches()[0]), job.data_key, job.explain)
+            key = job.key
             with self._lock:
                 if key not in self._memo:
                     # The recipe is kept alive because a fingerprint may be its estimator's address.
                     self._memo[key] = job.recipe, self._pool.submit(self._answer, job, key)
                 futures.append(self._memo[key][1])
-        return [future.result() for future in futures]
+        return futures
+
+    def fits(self, jobs: Iterable[Job]) -> list[Fit]:
+        return [future.result() for future in self.start(jobs)]
 
     def model(self, recipe: Recipe, table: Table, columns: tuple[str, ...]) -> Model:
         """The recipe fitted on all the rows, to be kept. Fits are otherwise known by their predictions alone."""
@@ -110,6 +116,13 @@ class Engine:
     def score(self, recipe: Recipe, table: Table, columns: tuple[str, ...], plan: Plan, metric: Metric) -> Score:
         parts = self.parts([Job(recipe, table, columns, fold) for fold in plan.folds])
         return Score(metric, (Scored.join(parts),) if plan.pooled else parts, design_of(table, plan.folds))
+
+    def begin(self, work: Callable[[], T]) -> Future[T]:
+        """Do `work` beside whatever comes next."""
+        driver = ThreadPoolExecutor(1, initializer=self._one_thread)
+        future = driver.submit(work)
+        driver.shutdown(wait=False)
+        return future
 
     def each(self, work: Callable[[A], T], items: Iterable[A]) -> list[T]:
         """Do `work` on all the items side by side, so that their fits keep the cores busy."""

@@ -28,6 +28,11 @@ class Job:
         cells = [(name, self.table.columns[name].digest) for name in self.columns]
         return digest(self.table.digest, cells, self.split.digest)
 
+    @property
+    def key(self) -> str:
+        """Jobs with one key give one fit."""
+        return digest(self.recipe.fingerprint(self.batches()[0]), self.data_key, self.explain)
+
     def batches(self) -> tuple[Batch, Batch]:
         return Batch(self.table, self.columns, self.split.train), Batch(self.table, self.columns, self.split.test)
 
@@ -44,8 +49,7 @@ class Fit:
     shapes: Array
 
     def scored(self, job: Job) -> Scored:
-        table, rows = job.table, job.split.test
-        return Scored(table.y[rows], table.weights[rows], table.units[rows], self.score, self.label, self.probabilities)
+        return Scored(*job.table.truth(job.split), self.score, self.label, self.probabilities)
 
     def to_bytes(self) -> bytes:
         stream = io.BytesIO()

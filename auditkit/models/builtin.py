@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from sklearn import ensemble, linear_model
-from sklearn.preprocessing import StandardScaler
 
 from auditkit.arrays import Array
 from auditkit.data.table import digest
@@ -20,6 +19,16 @@ from auditkit.models.spaces import space_of
 FOREST_TREES = 60
 FOREST_ROWS = 20_000
 """Rows drawn for each tree, at most."""
+DENSE_CELLS = 10_000_000
+"""A linear model's matrix stays sparse above this size, since one-hot columns are mostly zeros."""
+
+
+def _matrix(batch: Batch, preparation: Preparation, linear: bool) -> Any:
+    coded = batch.coded(preparation)
+    if not linear:
+        return coded
+    spread = preparation.spread(coded, standard=True)
+    return spread if spread.shape[0] * spread.shape[1] > DENSE_CELLS else spread.toarray()
 
 
 @dataclass(eq=False)
@@ -46,26 +55,20 @@ class Constant(Recipe):
 class ScikitModel(Model):
     estimator: Any
     preparation: Preparation
-    scaler: StandardScaler | None
+    linear: bool
     task: Task
-
-    def matrix(self, batch: Batch) -> tuple[Array, Array]:
-        coded = batch.coded(self.preparation)
-        if self.scaler is None:
-            return coded, np.arange(coded.shape[1])
-        spread, sources = self.preparation.spread(coded)
-        return self.scaler.transform(spread, copy=False), sources
 
     @property
     def codes(self) -> Array:
         return np.asarray(getattr(self.estimator, "classes_", []))
 
     def predict(self, batch: Batch) -> Prediction:
-        return read_prediction(self.estimator, self.matrix(batch)[0], self.task, self.codes, own_labels=False)
+        matrix = _matrix(batch, self.preparation, self.linear)
+        return read_prediction(self.estimator, matrix, self.task, self.codes, own_labels=False)
 
     def contributions(self, batch: Batch) -> Array | None:
-        matrix, sources = self.matrix(batch)
-        values = exact_contributions(self.estimator, matrix)
+        sources = self.preparation.sources if self.linear else np.arange(len(batch.names))
+        values = exact_contributions(self.estimator, _matrix(batch, self.preparation, self.linear))
         if values is None:
             return None
         return by_our_codes(by_source(values, sources, len(batch.names)), self.task, self.codes)
@@ -86,15 +89,8 @@ class Scikit(Recipe):
 
     def fit(self, train: Batch) -> Model:
         estimator = self.kind(**self.settings, random_state=self.seed)
-        matrix, scaler = train.coded(train.preparation), None
-        if self.linear:
-            spread, sources = train.preparation.spread(matrix)
-            scaler = StandardScaler().fit(spread)
-            # Indicators stay at 0 and 1: scaled up, a rare level would escape the penalty.
-            scaler.scale_[[train.preparation.levels[place] is not None for place in sources]] = 1
-            matrix = scaler.transform(spread, copy=False)
-        estimator.fit(matrix, train.y, sample_weight=train.weights)
-        return ScikitModel(estimator, train.preparation, scaler, train.table.task)
+        estimator.fit(_matrix(train, train.preparation, self.linear), train.y, sample_weight=train.weights)
+        return ScikitModel(estimator, train.preparation, self.linear, train.table.task)
 
 
 def boosting(seed: int) -> Boosting:

@@ -47,10 +47,8 @@ class Feed:
         if self.preparation is not None:
             if self.form == "coded":
                 return batch.coded(self.preparation), sources
-            spread, owners = self.preparation.spread(
-                Batch(batch.table, self.inputs, batch.rows).coded(self.preparation)
-            )
-            return spread, sources[owners]
+            coded = Batch(batch.table, self.inputs, batch.rows).coded(self.preparation)
+            return self.preparation.spread(coded).toarray(), sources[self.preparation.sources]
         pieces = []
         for name in self.inputs:
             column = batch.table.columns[name]

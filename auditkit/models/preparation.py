@@ -1,5 +1,6 @@
 """The matrices that the built-in models fit on. All that is learned here is learned from training rows."""
 
+import itertools
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from auditkit.arrays import Array, Rows
 from auditkit.data.table import Column, Table
@@ -20,6 +22,8 @@ class Preparation:
     levels: tuple[Array | None, ...]
     """For each category, the levels that keep a code of their own. Then come "other" and "missing"."""
     medians: Array
+    means: Array
+    scales: Array
     has_gaps: Array
     idle: Array
     """Columns that are held constant: those that were empty in training, or are under ablation."""
@@ -28,6 +32,7 @@ class Preparation:
     def learn(table: Table, names: tuple[str, ...], rows: Rows) -> "Preparation":
         levels: list[Array | None] = []
         medians, has_gaps = np.zeros(len(names), dtype=np.float32), np.zeros(len(names), dtype=bool)
+        means, scales = np.zeros(len(names)), np.ones(len(names))
         for place, column in enumerate(table.columns[name] for name in names):
             if column.categorical:
                 counts = np.bincount(column.codes[rows] + 1, minlength=1)[1:]
@@ -39,7 +44,10 @@ class Preparation:
                 filled = values[~np.isnan(values)]
                 medians[place] = np.median(filled) if len(filled) else np.nan
                 has_gaps[place] = len(filled) < len(values)
-        return Preparation(tuple(levels), medians, has_gaps, np.isnan(medians))
+                if len(filled):
+                    means[place] = filled.mean(dtype=float)
+                    scales[place] = filled.std(dtype=float) if np.ptp(filled) else 1
+        return Preparation(tuple(levels), medians, means, scales, has_gaps, np.isnan(medians))
 
     def encode(self, place: int, column: Column, rows: Rows) -> Array:
         levels = self.levels[place]
@@ -51,18 +59,36 @@ class Preparation:
         codes: Array = np.append(np.where(own < 0, len(levels), own), len(levels) + 1)[column.codes[rows]]
         return codes
 
-    def spread(self, coded: Array) -> tuple[Array, Array]:
-        """Categories one-hot, gaps filled and flagged; and for each new column, the place of its source."""
-        pieces = []
-        for place, levels in enumerate(self.levels):
-            values = coded[:, [place]]
-            if levels is not None:
-                pieces.append(values == np.arange(len(levels) + 2))
-            else:
+    @property
+    def sources(self) -> Array:
+        """For each column that `spread` makes, the place of the column that it comes from."""
+        widths = [
+            1 + int(gaps) if levels is None else len(levels) + 2
+            for levels, gaps in zip(self.levels, self.has_gaps, strict=True)
+        ]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def spread(self, coded: Array, standard: bool = False) -> sparse.csr_array:
+        """Categories one-hot, and gaps filled and flagged.
+
+        `standard` centres and scales the numbers. Indicators stay at 0 and 1: scaled up, a rare level would
+        escape a linear model's penalty.
+        """
+        sources, stored = self.sources, len(self.levels) + int(self.has_gaps.sum())
+        starts, slots = np.searchsorted(sources, np.arange(len(self.levels))), itertools.count()
+        ends = np.arange(len(coded) + 1, dtype=sparse.get_index_dtype(maxval=len(coded) * stored)) * stored
+        cells, places = np.ones((len(coded), stored)), np.empty((len(coded), stored), dtype=ends.dtype)
+        for place, (levels, start, values) in enumerate(zip(self.levels, starts, coded.T, strict=True)):
+            slot = next(slots)
+            places[:, slot] = start if levels is None else start + values
+            if levels is None:
                 gaps = np.isnan(values)
                 filled = np.where(gaps, self.medians[place], values)
-                pieces.append(np.hstack([filled, gaps]) if self.has_gaps[place] else filled)
-        return np.hstack(pieces, dtype=float), np.repeat(np.arange(len(pieces)), [p.shape[1] for p in pieces])
+                cells[:, slot] = (filled - self.means[place]) / self.scales[place] if standard else filled
+            if self.has_gaps[place]:
+                slot = next(slots)
+                cells[:, slot], places[:, slot] = gaps, start + 1
+        return sparse.csr_array((cells.ravel(), places.ravel(), ends), (len(coded), len(sources)))
 
 
 class Batch:

@@ -38,6 +38,8 @@ class Baseline(Evidence):
     """What a cross-validated headline has been lowered by, for the choice among models."""
     holdout_gap: Difference | None
     curve: tuple[CurvePoint, ...]
+    curve_folds: int | None = None
+    """How many folds are behind the curve, where a large table needs fewer than all."""
     more_rows: Difference | None
     """The gain from half the training rows to all of them."""
 
@@ -119,6 +121,8 @@ class FeatureRounds(Evidence):
     from_tuning: Difference | None = None
     subsets: tuple[Subset, ...] = ()
     """With no rounds declared: the model on the top few columns, ending with all of them."""
+    subset_folds: int | None = None
+    """How many folds are behind them, where a large table needs fewer than all."""
     enough: Subset | None = None
     leading: tuple[str, ...] = ()
     goal: GoalStatus | None = None
@@ -169,6 +173,8 @@ class Surrogate(Record):
 
 class TuningPlateau(Evidence):
     verdict: Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
+    outgrown: bool = False
+    """Whether the trials ran on a sample of the rows, and their winner loses to the defaults on all of them."""
     floor: float
     headroom: float
     ceiling: float

@@ -115,6 +115,13 @@ class Range(Section):
     integer: bool = False
     choices: tuple[Value, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _no_bare_list(cls, given: Any) -> Any:
+        if isinstance(given, list | tuple):
+            raise ValueError("a bare list could be choices or two ends. Write {choices: [...]} or {low: .., high: ..}.")
+        return given
+
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         if self.choices:

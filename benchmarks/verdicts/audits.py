@@ -49,7 +49,9 @@ def _covers(estimate: Estimate | None, truth: float) -> list[float] | None:
 
 def _context(dataset: Dataset, holdout: Holdout | None, engine: Engine) -> Context:
     selection = select(dataset, engine, [])
-    return Context(dataset, selection, engine, evaluate(dataset, holdout, selection, engine, None))
+    return Context(
+        dataset, selection, engine, engine.begin(lambda: evaluate(dataset, holdout, selection, engine, None))
+    )
 
 
 def _threshold(context: Context, final: Scored) -> dict[str, Any]:

@@ -44,7 +44,8 @@ def leakage_findings(planted: Planted) -> list[Finding]:
             try_out(dataset, engine, probe(dataset.table.task, 0), dataset.features),
         )
         selection = Selection(constant=constant, audited=audited, built_in=True, floor=0.0)
-        return leakage.run(Context(dataset, selection, engine, evaluate(dataset, holdout, selection, engine, None)))[1]
+        evaluating = engine.begin(lambda: evaluate(dataset, holdout, selection, engine, None))
+        return leakage.run(Context(dataset, selection, engine, evaluating))[1]
 
 
 def names_it(planted: Planted, findings: list[Finding]) -> bool:

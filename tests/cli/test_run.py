@@ -10,13 +10,7 @@ import pytest
 from auditkit import battery
 from auditkit.engine import local
 from auditkit.study.file import load_study
-from tests.helpers import CHECKS, leaky, real, table
-
-FILES = ("results.json", "report.html", "report.pdf")
-
-
-def contents(folder):
-    return [(Path(folder) / name).read_bytes() for name in FILES]
+from tests.helpers import CHECKS, contents, leaky, real, table
 
 
 def test_online_shoppers_rests_on_page_values(cli):
@@ -34,7 +28,11 @@ def test_online_shoppers_rests_on_page_values(cli):
 def test_bytes_do_not_depend_on_cores_cache_folder_or_time_zone(report, tmp_path):
     shutil.copy(report / "table.csv", tmp_path)
     command = [sys.executable, "-m", "auditkit", "run", "table.csv", "--target", "y", "--effort", "quick"]
-    for out, zone, flags in (("a", "Asia/Tokyo", ["--n-jobs", "1", "--no-cache"]), ("b/c", "America/Lima", [])):
+    for out, zone, flags in (
+        ("a", "Asia/Tokyo", ["--n-jobs", "1", "--no-cache"]),
+        ("b/c", "America/Lima", []),
+        ("d", "UTC", ["--n-jobs", "24", "--no-cache"]),
+    ):
         environment = {**os.environ, "TZ": zone, "PYTHONHASHSEED": str(len(out))}
         subprocess.run([*command, "--out", out, *flags], cwd=tmp_path, env=environment, check=True, capture_output=True)
         assert contents(tmp_path / out) == contents(report / "audit")
@@ -161,6 +159,7 @@ def test_init_writes_a_study_that_runs_and_overwrites_nothing(cli):
     [
         ("target: y\nsplit: {fold: 3}", "split: unknown key 'fold'. Did you mean 'folds'?"),
         ("target: y\ntarget: z", "line 2"),
+        ("target: y\ntuning: {space: {max_depth: [1, 8]}}", "choices or two ends"),
         ("target: [", "not valid YAML"),
         ("target: y\neffort: Quick\ndate: 14/03/2027", "year-month-day"),
         ("data: table.csv", "target: this key is required"),

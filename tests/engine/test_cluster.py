@@ -7,6 +7,7 @@ import distributed
 import pytest
 
 from auditkit.engine import cluster
+from tests.helpers import contents
 
 DASK = Path(sys.executable).with_name("dask")
 
@@ -40,5 +41,4 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed_midway(cli,
     monkeypatch.setattr(cluster.Cluster, "fit", fit_and_kill)
     ran = cli("run", report / "table.csv", "--target", "y", "--effort", "quick", "--no-cache", "--scheduler", address)
     assert (ran.status, len(made) > 100) == (0, True)
-    for name in ("results.json", "report.html", "report.pdf"):
-        assert Path("audit", name).read_bytes() == (report / "audit" / name).read_bytes()
+    assert contents("audit") == contents(report / "audit")

@@ -31,7 +31,7 @@ def test_boosted_values_match_the_shap_library():
 
 def test_linear_values_match_the_shap_library():
     model, batch = fitted(0)
-    matrix = model.matrix(batch)[0]
+    matrix = model.preparation.spread(batch.coded(model.preparation), standard=True).toarray()
     expected = shap.LinearExplainer(model.estimator, shap.maskers.Independent(matrix, 300)).shap_values(matrix)
     assert model.contributions(batch)[:, :, 0] == pytest.approx(expected, abs=1e-8)
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditkit.arrays import Array
 from auditkit.battery.context import Context
 from auditkit.data.plan import Plan
-from auditkit.data.splits import thin, with_every_level
-from auditkit.data.table import Column, Folds, Split, Table
+from auditkit.data.splits import cut_down
+from auditkit.data.table import Column, Folds, Table
 from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
 from auditkit.models.builtin import Constant, probe
@@ -32,11 +31,7 @@ class Probe:
     @staticmethod
     def of(context: Context) -> "Probe":
         table, size = context.dataset.table, context.effort.probe_rows
-
-        def cut(rows: Array) -> Array:
-            return with_every_level(table, (), thin(table, rows, size, context.seed), rows)
-
-        folds = tuple(Split(cut(fold.train), cut(fold.test)) for fold in context.dataset.plan.working)
+        folds = tuple(cut_down(table, fold, size, context.seed) for fold in context.dataset.plan.working)
         return Probe(context.engine, table, folds, probe(table.task, context.seed))
 
     def with_columns(self, columns: dict[str, Column]) -> "Probe":

@@ -128,7 +128,7 @@ def entities(context: Context, names: Names, suspects: set[str]) -> list[Finding
     aside = tuple(name for name, role in dataset.roles.items() if role in ("identifier", "text", "dropped"))
     heads = np.unique(dataset.together, return_index=True)[1]
     # A suspect with few values is another kind of leak; one with many may be what marks the entities.
-    features = tuple(name for name in names if name not in suspects or len(dataset.table.columns[name].levels) > 20)
+    features = tuple(name for name in names if name not in suspects or dataset.table.columns[name].distinct > 20)
     for key in find_keys(dataset.table, features, aside, heads)[:MOST_KEYS]:
         units = merge_units(dataset.together, np.where(key.codes < 0, -1 - np.arange(len(key.codes)), key.codes))
         kept = less(names, suspects - set(key.names)) or names

@@ -74,7 +74,7 @@ def _exact_sum(between: Array, toward: Array, start: list[int]) -> tuple[list[in
 
 def combinations_of(table: Table, names: tuple[str, ...]) -> list[Family]:
     """Columns that say far more through their difference, sum or ratio than they say apart."""
-    names = tuple(name for name in names if not table.columns[name].categorical and len(table.columns[name].levels) > 2)
+    names = tuple(name for name in names if not table.columns[name].categorical and table.columns[name].distinct > 2)
     if len(names) < 2:
         return []
     rows = _balanced_sample(table)
@@ -171,6 +171,6 @@ def mean_encoded(table: Table, names: tuple[str, ...]) -> list[Family]:
         Family((name,), "mean_encoded")
         for name in names
         if not table.columns[name].categorical
-        and len(table.columns[name].levels) >= 6
+        and table.columns[name].distinct >= 6
         and any(_too_exact(table.columns[name], signal, table.task.classifies) for signal in signals.T)
     ]
