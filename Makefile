@@ -11,7 +11,7 @@ table_secom := $(DATA)/secom/uci-secom.csv
 ABSENT := $(foreach study,$(STUDIES),$(if $(table_$(study)),$(if $(wildcard $(table_$(study))),,$(study))))
 PRESENT := $(filter-out $(ABSENT),$(STUDIES))
 
-.PHONY: report test lint studies site error-rates generated
+.PHONY: report test lint studies site error-rates speed generated
 
 # Exit status 3 is fine if it only means that the PDF needs Pango: the message above it says how to get it.
 report: $(VENV)/.installed
@@ -38,6 +38,11 @@ site: studies
 
 error-rates: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.verdicts --out $(OUT)/verdicts
+
+speed: $(VENV)/.installed
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install --quiet --requirement benchmarks/speed/peers.txt
+	$(BIN)/python -m benchmarks.speed $(PARTS)
 
 # The files under docs/ that are printed from the code.
 generated: $(VENV)/.installed
