@@ -132,6 +132,13 @@ def test_the_published_schema_accepts_results(report):
     jsonschema.validate(json.loads((report / "audit/results.json").read_text()), published)
 
 
+def test_correlated_columns_that_lead_as_one_driver_are_named_together(audit_file):
+    frame = table(2000, text=False).rename(columns={"a": "height"})
+    audit_file(frame.assign(reach=frame.height + table(2000, 5).noise / 5), formats="html")
+    words = " ".join(Page(Path("audit/report.html").read_text(encoding="utf-8")).text.split())
+    assert re.search(r"led by (height \(together with reach\)|reach \(together with height\)) and b\.", words)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [('{"schema": 99}', "Upgrade auditkit"), ('{"schema": 1}', "damaged"), ("[", "not an audit")],
