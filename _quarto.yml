@@ -28,3 +28,5 @@ format:
   html:
     # The default theme and MathML are the choices that make no remote request.
     html-math-method: mathml
+    include-in-header:
+      text: "<style>@media (max-width: 640px) { table { display: block; overflow-x: auto; } }</style>"
