@@ -8,7 +8,7 @@ import numpy as np
 from auditkit.arrays import Array
 from auditkit.results.records import Difference, Estimate
 from auditkit.stats.intervals import difference, interval, margin, standard_error
-from auditkit.stats.metrics import Metric, Scored, Scorer
+from auditkit.stats.metrics import AUC, Metric, Scored, Scorer
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,12 @@ class Score:
         return _margin(self.terms, self.folds, self.design)
 
     def estimate(self, optimism: float = 0.0) -> Estimate:
-        metric = self.metric
-        return interval(self.value - optimism, self.margin, self.design.scarce, metric.best, metric.worst)
+        """The interval spans the score as seen and as corrected, as that of a difference does."""
+        metric, half, scarce = self.metric, self.margin, self.design.scarce
+        seen, corrected = (interval(self.value - cut, half, scarce, metric.best, metric.worst) for cut in (0, optimism))
+        # A few swapped pairs show almost no spread, but prove no more than a perfect ranking of the same rows.
+        surest = interval(1, 0, scarce, 1, 0).low if metric is AUC else np.inf
+        return corrected.model_copy(update={"low": min(corrected.low, surest), "high": max(seen.high, corrected.high)})
 
     def under(self, metric: Metric) -> "Score":
         return self if metric is self.metric else Score(metric, self.parts, self.design)

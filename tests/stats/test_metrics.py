@@ -125,6 +125,22 @@ def test_a_perfect_score_on_few_rows_is_not_certain():
     assert not interval(0.8, 0.1, 29, 1, 0).enough
 
 
+def test_one_swapped_pair_is_no_surer_than_a_perfect_ranking():
+    y, score = np.repeat([0, 1], [240, 60]), np.linspace(0, 1, 300)
+    score[[239, 240]] = score[[240, 239]]
+    nearly = Score(AUC, (scored(y, score),), Design(60))
+    assert nearly.estimate().low == pytest.approx(proportion_confint(60, 60, method="beta")[0])
+
+
+def test_the_interval_of_a_corrected_score_still_holds_the_score_as_seen():
+    y, score, _ = sample(3000)
+    own = Score(AUC, (scored(y, score),), Design(int(y.sum())))
+    seen, corrected = own.estimate(), own.estimate(0.05)
+    assert corrected.value == pytest.approx(seen.value - 0.05)
+    assert corrected.low < corrected.value < seen.low
+    assert corrected.high == seen.high
+
+
 def test_the_spread_of_five_folds_is_known_to_within_060_and_287():
     assert spread_limits(5) == pytest.approx((0.60, 2.87), abs=0.005)
 
