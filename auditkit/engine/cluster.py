@@ -1,9 +1,12 @@
 """Make fits on a Dask cluster. Each column, target and split is sent to each worker once."""
 
+import contextlib
 import functools
 import sys
 import threading
+import time
 import uuid
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +21,8 @@ from auditkit.models.recipe import Recipe
 from auditkit.provenance import source_digest, versions
 
 CONNECT_SECONDS = 10
+PAUSES = (0.5, 2, 5)
+"""Seconds before each new try of a fit, in which the scheduler can notice a dead worker."""
 
 
 def _installed() -> dict[str, str]:
@@ -82,14 +87,32 @@ class Cluster:
                 self._sent |= dict(zip(new, zip(futures, new.values(), strict=True), strict=True))
             return {key: self._sent[key][0] for key in parts}
 
-    def fit(self, job: Job) -> Fit:
+    def _forget(self, lost: dict[object, Any]) -> None:
+        with self._lock:
+            self._sent = {key: entry for key, entry in self._sent.items() if lost.get(key) is not entry[0]}
+
+    def _try(self, job: Job) -> Fit:
         table, split = job.table, job.split
         columns: dict[object, Column] = {id(column): column for column in table.columns.values()}
         sent = self._send({table.digest: replace(table, columns={}), split.digest: split, **columns})
         task = functools.partial(_fit, self._audit, (job.recipe, list(table.columns), job.columns, job.explain))
         shipped = [sent[key] for key in (table.digest, split.digest, *map(id, table.columns.values()))]
-        fit: Fit = self._client.submit(task, *shipped, key=f"fit-{uuid.uuid4().hex}").result()
+        try:
+            fit: Fit = self._client.submit(task, *shipped, key=f"fit-{uuid.uuid4().hex}").result()
+        except CancelledError:
+            self._forget(sent)
+            raise
         return fit
+
+    def fit(self, job: Job) -> Fit:
+        """Dask reruns a dead worker's tasks, but cannot bring back data that only that worker had received."""
+        for pause in PAUSES:
+            with contextlib.suppress(CancelledError, OSError):
+                return self._try(job)
+            if self._client.status != "running":
+                break
+            time.sleep(pause)
+        return self._try(job)
 
     def close(self) -> None:
         self._client.close()

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -30,15 +31,20 @@ def dask(tmp_path):
 
 
 def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed_midway(cli, report, dask, monkeypatch):
-    (address, workers), made, fit = dask, [], cluster.Cluster.fit
+    """It dies at the worst moment: while it holds the only copy of some data."""
+    (address, (doomed, _)), made, fit, scatter = dask, [], cluster.Cluster.fit, distributed.Client.scatter
 
-    def fit_and_kill(self, job):
-        made.append(job)
-        if len(made) == 60:
-            workers[0].kill()
-        return fit(self, job)
+    def send_and_kill(client, parts, **options):
+        if len(made) < 60 or doomed.poll() is not None:
+            return scatter(client, parts, **options)
+        only = [worker for worker, pid in client.run(os.getpid).items() if pid == doomed.pid]
+        futures = scatter(client, parts, workers=only, hash=False)
+        doomed.kill()
+        doomed.wait()
+        return futures
 
-    monkeypatch.setattr(cluster.Cluster, "fit", fit_and_kill)
+    monkeypatch.setattr(distributed.Client, "scatter", send_and_kill)
+    monkeypatch.setattr(cluster.Cluster, "fit", lambda self, job: made.append(job) or fit(self, job))
     ran = cli("run", report / "table.csv", "--target", "y", "--effort", "quick", "--no-cache", "--scheduler", address)
-    assert (ran.status, len(made) > 100) == (0, True)
+    assert (ran.status, len(made) > 100, doomed.poll()) == (0, True, -9)
     assert contents("audit") == contents(report / "audit")
