@@ -11,7 +11,7 @@ table_secom := $(DATA)/secom/uci-secom.csv
 ABSENT := $(foreach study,$(STUDIES),$(if $(table_$(study)),$(if $(wildcard $(table_$(study))),,$(study))))
 PRESENT := $(filter-out $(ABSENT),$(STUDIES))
 
-.PHONY: report test lint studies site error-rates speed generated
+.PHONY: report test test-slow lint studies site error-rates speed generated
 
 # Exit status 3 is fine if it only means that the PDF needs Pango: the message above it says how to get it.
 report: $(VENV)/.installed
@@ -19,12 +19,16 @@ report: $(VENV)/.installed
 	$(BIN)/auditkit demo --out $(OUT)/demo || { test $$? = 3 && test -f $(OUT)/demo/report.html && ! grep -q '"status": "failed"' $(OUT)/demo/results.json; }
 
 test: $(VENV)/.installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow"
+
+test-slow: $(VENV)/.installed
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 studies: $(addprefix study-,$(PRESENT))
 

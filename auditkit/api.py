@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 
+from auditkit.checks.check import Check
 from auditkit.data.frames import inputs_from_python
 from auditkit.data.target import spell
 from auditkit.errors import FormatError, InputError
+from auditkit.io.folder import write_files
+from auditkit.io.formats import DEFAULT, FILES, parse_formats
 from auditkit.pipeline import Finished, Options, run_files, run_study
-from auditkit.provenance import Origin
-from auditkit.render.formats import DEFAULT, FILES, parse_formats
-from auditkit.render.output import render, summary, write_files
+from auditkit.render.output import render, summary
 from auditkit.results import Results, Verdict
+from auditkit.results.provenance import Origin
 from auditkit.results.records import Finding
 from auditkit.results.summary import Headline
 from auditkit.study import build_study
+from auditkit.study.blocks import listed
 from auditkit.study.file import load_study
 
 PathLike = str | os.PathLike[str]
@@ -73,6 +76,14 @@ def _audit_of(finished: Finished) -> Audit:
     return Audit(finished.results, finished.files, finished.problems)
 
 
+def _take_checks(settings: dict[str, Any]) -> list[Check]:
+    """Leave under `checks` those that are named by their file, and return the rest."""
+    entries = listed(settings.pop("checks", None) or ())
+    if references := [entry for entry in entries if isinstance(entry, str)]:
+        settings["checks"] = references
+    return [entry for entry in entries if not isinstance(entry, str)]
+
+
 def _seed(random_state: Any) -> Any:
     drawn = copy.deepcopy(random_state).randint(2**31 - 1) if isinstance(random_state, np.random.RandomState) else None
     return int(random_state) if isinstance(random_state, np.integer) else random_state if drawn is None else drawn
@@ -117,6 +128,7 @@ def audit(
     if "time" in named:
         split.pop("row_order", None)
     derive = settings.pop("derive", None)
+    added = _take_checks(settings)
     study = build_study(
         {
             **named,
@@ -137,6 +149,7 @@ def audit(
             inputs,
             Origin("python", flags=("scoring",) * (inputs.scorer is not None)),
             Options(n_jobs or 1, cache),
+            added,
         )
     )
 
@@ -154,5 +167,6 @@ def run(
     loaded, folder = load_study(Path(study))
     if data is not None:
         settings["data"] = data if isinstance(data, dict) else {"path": str(Path(data).resolve())}
+    added = _take_checks(settings)
     origin = Origin("study", folder, tuple(settings))
-    return _audit_of(run_files(loaded.with_settings(settings), origin, Options(n_jobs, cache, allow_pickle)))
+    return _audit_of(run_files(loaded.with_settings(settings), origin, Options(n_jobs, cache, allow_pickle), added))

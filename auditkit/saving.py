@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit.code import file_of, load_object
 from auditkit.data.assemble import is_numeric
 from auditkit.data.cleaning import add_derived, clean
 from auditkit.data.dataset import Dataset
@@ -18,7 +17,8 @@ from auditkit.errors import FormatError, InputError, suggest
 from auditkit.models.adopt import load_skops
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model
-from auditkit.study.blocks import Data, Rule
+from auditkit.study.blocks import CleaningRule, Data
+from auditkit.study.code import file_of, load_object
 
 MODEL_FILE = "model.skops"
 DERIVE_FILE = "model_features.py"
@@ -45,13 +45,16 @@ def save(dataset: Dataset, model: Model, threshold: float | None, folder: Path) 
     """The files to write. `folder` is where the study's paths start from."""
     import skops.io  # Slow to import.
 
-    study, columns, files = dataset.study, dataset.table.columns, {}
+    study = dataset.study
+    columns = dataset.table.columns
+    files = {}
     derived = [name for name in dataset.features if name in dataset.lineage]
     derive = study.derive if derived else None
     if derived and derive is None:
         raise FormatError("The model was not saved: its derive function must be in a file that the study names.")
     if derive and (file := file_of(derive, folder)):
-        files[DERIVE_FILE], derive = file.read_bytes(), f"{DERIVE_FILE}:{derive.rpartition(':')[2]}"
+        files[DERIVE_FILE] = file.read_bytes()
+        derive = f"{DERIVE_FILE}:{derive.rpartition(':')[2]}"
     sources = {source for made in dataset.lineage.values() for source in made.sources} if derived else set()
     needed = [name for name in columns if name not in dataset.lineage and (name in dataset.features or name in sources)]
     kinds = {name: columns[name] for name in (*needed, *derived)}
@@ -83,7 +86,8 @@ def _as_trained(source: Source, saved: Saved, names: list[str]) -> Source:
         values = frame[name]
         if name in saved.text:
             # Reading unifies the letter case of yes and no by majority, which a small file may settle otherwise.
-            text, known = values.convert_dtypes().astype("str"), saved.text[name]
+            text = values.convert_dtypes().astype("str")
+            known = saved.text[name]
             folded = text.str.casefold().map({level.casefold(): level for level in known})
             frame[name] = text.where(text.isin(known) | folded.isna(), folded)
         elif not is_numeric(values) and values.dtype.kind != "M":
@@ -108,12 +112,13 @@ def predict(audit: Path, reading: dict[str, Any], trust: bool) -> tuple[pd.DataF
         )
     spellings = {name: pd.Series(levels, dtype="str") for name, levels in saved.text.items()}
     frame = source.frame
-    rows = clean(Source(frame, frame, source.changes), tuple(Rule(**rule) for rule in saved.rules), spellings)
+    rows = clean(Source(frame, frame, source.changes), tuple(CleaningRule(**rule) for rule in saved.rules), spellings)
     rows = _as_trained(rows, saved, saved.needed)
     rows = add_derived(rows, load_object(saved.derive, audit, "the saved model") if saved.derive else None)
     frame = _as_trained(rows, saved, list(saved.categorical)).frame
     columns = {name: Column(frame[name], frame[name], kind) for name, kind in saved.categorical.items()}
-    everything, task = np.arange(len(frame)), saved.task
+    everything = np.arange(len(frame))
+    task = saved.task
     table = Table(task, columns, np.zeros(len(frame)), np.ones(len(frame)), everything)
     try:
         answer = saved.model.predict(Batch(table, tuple(columns), everything))

@@ -1,16 +1,24 @@
-"""The files of the manual that are printed from the code. `make generated` rewrites them."""
+"""The files of the manual that are printed from the list of checks. `make generated` rewrites them."""
 
 import json
+import re
 
-from auditkit.cutoffs import EFFORTS, Cutoffs, Effort
+from pydantic import ConfigDict, create_model
+
+from auditkit.checks.catalogue import CHECKS
 from auditkit.results import Results
+from auditkit.results.records import NotRun
+from auditkit.stats.cutoffs import SHARED
+from auditkit.study.effort import EFFORTS, Effort
 from tests.helpers import ROOT
 
 
 def cutoffs():
     lines = ["# Cut-offs and effort", "", "Every audit stores the cut-offs that it used in `results.json`.", ""]
-    lines += ["| Cut-off | Value | Meaning |", "|---|--:|---|"]
-    lines += [f"| `{name}` | {field.default:g} | {field.description} |" for name, field in Cutoffs.model_fields.items()]
+    lines += ["| Check | Cut-off | Value | Meaning |", "|---|---|--:|---|"]
+    for owner, declared in [("Several", SHARED), *((check.heading, check.cutoffs) for check in CHECKS)]:
+        for name, field in type(declared).model_fields.items():
+            lines.append(f"| {owner} | `{name}` | {field.default:g} | {field.description} |")
     lines += ["", "Effort changes how much work is done, never a cut-off.", ""]
     lines += [f"| Budget | {' | '.join(EFFORTS)} |", "|---|" + "--:|" * len(EFFORTS)]
     for name, field in Effort.model_fields.items():
@@ -18,9 +26,33 @@ def cutoffs():
     return "\n".join(lines) + "\n"
 
 
+def methods():
+    lines = ["| Question | Check | Stored under |", "|---|---|---|"]
+    for check in CHECKS:
+        place = "checks" if check.core else "review"
+        lines.append(f"| {check.question} | [`{check.name}`](checks/{check.name}.md) | `{place}` |")
+    page = (ROOT / "docs/methods.md").read_text("utf-8")
+    return re.sub(r"^\| Question \| Check \|.*?\n\n", "\n".join(lines) + "\n\n", page, flags=re.M | re.S)
+
+
+def schema():
+    def sections(name, core):
+        fields = {check.name: (check.evidence | NotRun, ...) for check in CHECKS if check.core == core}
+        return create_model(name, __config__=ConfigDict(extra="allow"), **fields)
+
+    whole = create_model("Results", __base__=Results, checks=sections("Checks", True), review=sections("Review", False))
+    published = whole.model_json_schema(mode="serialization")
+    # An audit that is older than a check lacks its section.
+    del published["$defs"]["Review"]["required"]
+    return json.dumps(published, indent=1, ensure_ascii=False) + "\n"
+
+
 def contents():
-    schema = json.dumps(Results.model_json_schema(mode="serialization"), indent=1, ensure_ascii=False) + "\n"
-    return {ROOT / "docs/cutoffs.md": cutoffs(), ROOT / "docs/results.schema.json": schema}
+    return {
+        ROOT / "docs/cutoffs.md": cutoffs(),
+        ROOT / "docs/methods.md": methods(),
+        ROOT / "docs/results.schema.json": schema(),
+    }
 
 
 if __name__ == "__main__":

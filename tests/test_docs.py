@@ -11,6 +11,8 @@ import pytest
 import skops.io
 from sklearn.linear_model import LogisticRegression
 
+from auditkit.checks.catalogue import CHECKS
+from auditkit.checks.gate import MARK_CODES
 from tests import generated
 from tests.helpers import ROOT, leaky
 
@@ -69,9 +71,8 @@ def test_generated_pages_are_current():
 
 def test_every_finding_code_is_in_the_manual_and_every_link_leads_somewhere():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    assert [
-        file.stem for file in (ROOT / "report_templates/findings").iterdir() if f"`{file.stem}`" not in manual
-    ] == []
+    codes = [*MARK_CODES, *(code for check in CHECKS for code in check.codes)]
+    assert [code for code in codes if f"`{code}`" not in manual] == []
     for page in PAGES:
         for link in re.findall(r"\]\((?!https)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), (page.name, link)

@@ -8,19 +8,19 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from auditkit.cli import making, using
+from auditkit.cli import demo, diff, init, predict, render, run, site, verify
 from auditkit.errors import FormatError, InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    making.run,
-    making.demo,
-    making.init,
-    using.render,
-    using.site,
-    using.verify,
-    using.diff,
-    using.predict,
+    run.run,
+    demo.demo,
+    init.init,
+    render.render,
+    site.site,
+    verify.verify,
+    diff.diff,
+    predict.predict,
 ):
     app.command()(command)
 

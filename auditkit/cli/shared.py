@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from auditkit.code import file_of
 from auditkit.errors import InputError
-from auditkit.provenance import Origin
-from auditkit.render.formats import FILES
+from auditkit.io.formats import FILES
+from auditkit.render.overrides import check_overrides
+from auditkit.results.provenance import Origin
 from auditkit.study import Study
+from auditkit.study.code import file_of
 
 if TYPE_CHECKING:
     from auditkit.pipeline import Finished
     from auditkit.results import Results
+    from auditkit.results.opening import Opened
 
 
 def flag(help: str, metavar: str, *names: str) -> Any:
@@ -57,24 +59,29 @@ def model_setting(model: str | None) -> str | None:
     return str(file.absolute()) + ("" if Path(model).is_file() else f":{model.rpartition(':')[2]}")
 
 
+def open_audit(path: Path) -> "Opened":
+    from auditkit.checks.catalogue import EVIDENCE
+    from auditkit.results import opening
+
+    return opening.open_audit(path, EVIDENCE)
+
+
 def publish(
     results: "Results", formats: set[str], out: Path, templates: Path | None, finished: "Finished | None" = None
 ) -> int:
     """Write the report and print the verdict. Returns 3 if a check or a format is missing, else 0."""
-    from auditkit.render.output import render, summary, write_files
-    from auditkit.results import any_failed
+    from auditkit.io.folder import write_files
+    from auditkit.render.output import render, summary
 
     rendered = render(results, formats, templates)
-    files, problems = (
-        rendered.files | (finished.files if finished else {}),
-        rendered.problems + (finished.problems if finished else ()),
-    )
+    files = rendered.files | (finished.files if finished else {})
+    problems = rendered.problems + (finished.problems if finished else ())
     write_files(files, out)
     typer.echo(summary(results))
     typer.echo(f"Wrote {', '.join(name for name in files if '/' not in name)} to {out}", err=True)
     for problem in problems:
         typer.echo(problem, err=True)
-    return 3 if problems or any_failed(results.checks, results.review) else 0
+    return 3 if problems or results.any_failed else 0
 
 
 def check_places(out: Path, templates: Path | None) -> None:
@@ -82,8 +89,8 @@ def check_places(out: Path, templates: Path | None) -> None:
     existing = next(place for place in (out.absolute(), *out.absolute().parents) if place.exists())
     if not existing.is_dir():
         raise InputError(f"{existing} is a file, and the report needs a folder. Choose another with --out.")
-    if templates is not None and not templates.is_dir():
-        raise InputError(f"The templates folder {templates} does not exist. Check the path.")
+    if templates is not None:
+        check_overrides(templates)
 
 
 def run_audit(

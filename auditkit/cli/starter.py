@@ -8,8 +8,8 @@ import yaml
 
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import load_inputs
+from auditkit.display.text import printable
 from auditkit.errors import InputError
-from auditkit.render.text import printable
 from auditkit.study import Study
 
 HINTS = """

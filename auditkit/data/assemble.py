@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from auditkit import limits
-from auditkit.arrays import Array
-from auditkit.data.cells import Change, as_dates
 from auditkit.data.cleaning import add_derived, clean, join
 from auditkit.data.derive import Lineage, trace
 from auditkit.data.inputs import Inputs, Source
 from auditkit.errors import InputError, require_columns
+from auditkit.io import limits
+from auditkit.io.cells import Change, as_dates
 from auditkit.results.summary import Preparing
+from auditkit.stats.arrays import Array
 from auditkit.study import Study
 
 
@@ -62,7 +62,8 @@ def _round_columns(study: Study, inputs: Inputs) -> list[tuple[str, tuple[str, .
 
 
 def _usable(frame: pd.DataFrame, study: Study, where: str) -> tuple[Array, list[Change]]:
-    keep, changes = np.ones(len(frame), dtype=bool), []
+    keep = np.ones(len(frame), dtype=bool)
+    changes = []
     needs = [
         (study.target, "a target"),
         (study.time, "a time"),
@@ -89,9 +90,11 @@ def _stack(name: str, first: pd.Series, second: pd.Series) -> pd.Series:
         raise InputError(f"The column {name!r} holds numbers in the table but text in the test table. Save them alike.")
     if first.dtype != second.dtype and not pd.api.types.is_datetime64_any_dtype(first):
         if is_numeric(first):
-            first, second = first.astype(float), second.astype(float)
+            first = first.astype(float)
+            second = second.astype(float)
         else:
-            first, second = first.astype("str"), second.convert_dtypes().astype("str")
+            first = first.astype("str")
+            second = second.convert_dtypes().astype("str")
     return pd.concat([first, second], ignore_index=True)
 
 
@@ -110,12 +113,18 @@ def _columns(source: Source, keep: Array) -> tuple[pd.DataFrame, dict[str, pd.Se
 
 def _check_names(study: Study, present: list[str]) -> None:
     named = {
-        "the group": [study.group], "the time": [study.time], "the weight": [study.weight],
-        "subgroups": study.subgroups, "scores": study.scores,
-        "drop": study.drop, "keep": study.keep, "categorical": study.categorical,
-        "leakage.unavailable": study.leakage.unavailable, "leakage.confirmed": study.leakage.confirmed,
+        "the group": [study.group],
+        "the time": [study.time],
+        "the weight": [study.weight],
+        "subgroups": study.subgroups,
+        "scores": study.scores,
+        "drop": study.drop,
+        "keep": study.keep,
+        "categorical": study.categorical,
+        "leakage.unavailable": study.leakage.unavailable,
+        "leakage.confirmed": study.leakage.confirmed,
         "rounds": [name for stage in study.rounds for name in stage.columns],
-    }  # fmt: skip
+    }
     for setting, names in named.items():
         require_columns([name for name in names if name is not None], present, setting)
         if study.target in names and setting != "categorical":
@@ -139,7 +148,8 @@ def assemble(study: Study, inputs: Inputs) -> Assembled:
         order = moments(source.frame[keep].reset_index(drop=True), study)
         lineage = trace(inputs.derive, cleaned.frame[keep], study.target, order)
     frame, given = _columns(source, keep)
-    known, untested = len(frame), frozenset[str]()
+    known = len(frame)
+    untested = frozenset[str]()
     if inputs.test is not None:
         test = add_derived(_cleaned(inputs.test, inputs, study, cleaned), inputs.derive)
         for name in (study.target, study.group, study.time, study.weight, *study.scores, *study.subgroups):

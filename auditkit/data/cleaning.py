@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from auditkit.data.cells import tidy
 from auditkit.data.derive import derive
 from auditkit.data.inputs import Source
 from auditkit.errors import InputError, require_columns
+from auditkit.io.cells import tidy
 from auditkit.results.summary import Preparing
-from auditkit.study.blocks import ReadOptions, Round, Rule
+from auditkit.study.blocks import CleaningRule, ReadOptions, Round
 
 
 def _key(values: pd.Series) -> pd.Series:
@@ -25,7 +25,7 @@ def _unified(values: pd.Series, spellings: pd.Series | None) -> pd.Series:
     return _key(values).map(lookup).astype("str").fillna(values.astype("str"))
 
 
-def _rewrite(rule: Rule, name: str, values: pd.Series, spellings: pd.Series | None) -> pd.Series:
+def _rewrite(rule: CleaningRule, name: str, values: pd.Series, spellings: pd.Series | None) -> pd.Series:
     if rule.unify:
         return values if pd.api.types.is_numeric_dtype(values) else _unified(values, spellings)
     if rule.replace:
@@ -37,10 +37,12 @@ def _rewrite(rule: Rule, name: str, values: pd.Series, spellings: pd.Series | No
     return values.clip(rule.clamp.low, rule.clamp.high) if rule.clamp else values.abs()
 
 
-def clean(source: Source, rules: tuple[Rule, ...], like: dict[str, pd.Series] | None = None) -> Source:
+def clean(source: Source, rules: tuple[CleaningRule, ...], like: dict[str, pd.Series] | None = None) -> Source:
     """With `like`, the rows are to be scored: none is dropped, they may lack columns, and spellings follow `like`."""
     for rule in rules:
-        frame, names, changed = source.frame, rule.columns, 0
+        frame = source.frame
+        names = rule.columns
+        changed = 0
         if rule.drop_copies:
             frame = frame if like is not None else frame.drop_duplicates()
         if like is not None:
@@ -59,15 +61,19 @@ def clean(source: Source, rules: tuple[Rule, ...], like: dict[str, pd.Series] | 
 
 def _after(source: Source, frame: pd.DataFrame, step: str, names: tuple[str, ...], cells: int = 0) -> Source:
     record = Preparing(
-        step=step, columns=names, cells=cells, rows=(len(source.frame), len(frame)),
+        step=step,
+        columns=names,
+        cells=cells,
+        rows=(len(source.frame), len(frame)),
         width=(source.frame.shape[1], frame.shape[1]),
-    )  # fmt: skip
+    )
     return Source(frame, frame, source.changes, (*source.steps, record))
 
 
 def join(source: Source, stage: Round, other: Source) -> Source:
     """Add another table's columns. Each row must find exactly one partner."""
-    where, key = f"the round {stage.name!r}", list(stage.key)
+    where = f"the round {stage.name!r}"
+    key = list(stage.key)
     for frame in (source.frame, other.frame):
         require_columns(key, frame.columns, f"the key of {where}")
     names = tuple(name for name in other.frame.columns if name not in key)

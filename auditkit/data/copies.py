@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from auditkit.arrays import Array
 from auditkit.data.table import Column
+from auditkit.stats.arrays import Array
 
 CHANCE_TWINS = 0.01
 """A row is too common to call a copy when chance alone would give it this many twins."""

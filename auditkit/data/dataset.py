@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 
-from auditkit import limits
-from auditkit.arrays import Array
 from auditkit.data.assemble import Assembled, assemble, moments
 from auditkit.data.copies import find_copies
 from auditkit.data.derive import Lineage
@@ -20,7 +18,9 @@ from auditkit.data.splits import merge_units, time_blocks
 from auditkit.data.table import Column, Split, Table
 from auditkit.data.target import encode_target
 from auditkit.errors import InputError, require_columns
+from auditkit.io import limits
 from auditkit.results.summary import DataSummary, Role, SplitSummary
+from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Metric
 from auditkit.study import Study
 
@@ -87,7 +87,8 @@ def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Ro
 
 
 def _table(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]) -> Table:
-    frame, model = rows.frame, inputs.estimator
+    frame = rows.frame
+    model = inputs.estimator
     declares = hasattr(model, "__sklearn_tags__") and (is_classifier(model) or is_regressor(model))
     classifies = bool(is_classifier(model)) if declares else None
     target = frame[study.target]
@@ -111,7 +112,8 @@ def _table(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]
 
 
 def _rounds(rows: Assembled, features: tuple[str, ...]) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    rounds, so_far = [], set()
+    rounds = []
+    so_far = set()
     for stage, own in rows.rounds:
         so_far |= set(own)
         if columns := tuple(name for name in features if name in so_far):
@@ -154,9 +156,19 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
     metric = choose_metric(study.metric, inputs.scorer, table)
     _check_metric(study, metric, plan)
     dataset = Dataset(
-        study, table, plan, metric, roles, features, _rounds(rows, features), rows.lineage,
-        copies[train], own_groups, together[train], inputs.splitter is not None,
-    )  # fmt: skip
+        study,
+        table,
+        plan,
+        metric,
+        roles,
+        features,
+        _rounds(rows, features),
+        rows.lineage,
+        copies[train],
+        own_groups,
+        together[train],
+        inputs.splitter is not None,
+    )
     holdout = None
     if split is not None:
         copied, shares_group = (
@@ -188,10 +200,14 @@ def _check_metric(study: Study, metric: Metric, plan: Plan) -> None:
 def _split_summary(dataset: Dataset, holdout: Holdout | None, copies: int) -> SplitSummary:
     study = dataset.study
     return SplitSummary(
-        kind="leave_one_out" if study.split.leave_one_out
-        else "custom" if dataset.own_splitter
-        else "forward" if study.forward
-        else "grouped" if study.group
+        kind="leave_one_out"
+        if study.split.leave_one_out
+        else "custom"
+        if dataset.own_splitter
+        else "forward"
+        if study.forward
+        else "grouped"
+        if study.group
         else "stratified",
         folds=len(dataset.plan.folds),
         repeats=study.split.repeats,
@@ -200,4 +216,4 @@ def _split_summary(dataset: Dataset, holdout: Holdout | None, copies: int) -> Sp
         holdout_rows=0 if holdout is None else len(holdout.split.test),
         holdout="none" if holdout is None else "table" if holdout.supplied else "share",
         copies=copies,
-    )  # fmt: skip
+    )

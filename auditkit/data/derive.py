@@ -58,7 +58,8 @@ def trace(
         earlier = rng.random(len(frame)) < 0.5
     else:
         rows = np.sort(np.argsort(order.to_numpy(), kind="stable")[:PROBED_ROWS])
-        frame, order = frame.iloc[rows].reset_index(drop=True), order.iloc[rows]
+        frame = frame.iloc[rows].reset_index(drop=True)
+        order = order.iloc[rows]
         earlier = (order <= order.quantile(0.5, interpolation="lower")).to_numpy()
     base = derive(function, frame)
     if varying := changed_columns(base, derive(function, frame)):

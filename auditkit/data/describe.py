@@ -17,7 +17,9 @@ def describe(
     features: tuple[str, ...],
     split: SplitSummary,
 ) -> DataSummary:
-    task, y, frame = whole.task, whole.y[: rows.known], rows.frame.iloc[: rows.known]
+    task = whole.task
+    y = whole.y[: rows.known]
+    frame = rows.frame.iloc[: rows.known]
     counts = np.bincount(y, minlength=len(task.classes)).tolist() if task.classifies else []
     quartiles = [] if task.classifies else [float(f"{q:.3g}") for q in np.quantile(y, [0.25, 0.5, 0.75])]
     return DataSummary(

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from auditkit.data.cells import Change
 from auditkit.data.inputs import Inputs, Source
-from auditkit.data.packing import check_shape
 from auditkit.errors import InputError, require_columns
+from auditkit.io.cells import Change
+from auditkit.io.packing import check_shape
 from auditkit.study.blocks import ReadOptions
 
 UNKNOWN = {
@@ -47,7 +47,9 @@ def inputs_from_python(
 ) -> tuple[Inputs, dict[str, str]]:
     """Also returns the study's keys for the target and the `extras`, with the column that each now names."""
     frame = _frame(X, "X")
-    width, named, added = frame.shape[1], {}, {}
+    width = frame.shape[1]
+    named = {}
+    added = {}
     taken = {str(name).strip() for name in frame.columns}
     for key, values in {"target": y, **extras}.items():
         if isinstance(values, str):
@@ -62,13 +64,15 @@ def inputs_from_python(
             while name in taken:
                 name += f" ({key})"
             taken.add(name)
-            named[key], added[name] = name, vector
+            named[key] = name
+            added[name] = vector
     data = Source.of(pd.concat([frame, pd.DataFrame(added)], axis=1) if added else frame, ReadOptions())
 
     later = None
     if test is not None:
         test_X, test_y = test if isinstance(test, tuple | list) and len(test) == 2 else (test, None)
-        test_frame, unknown = _frame(test_X, "The test X"), []
+        test_frame = _frame(test_X, "The test X")
+        unknown = []
         if not isinstance(test_X, pd.DataFrame) and test_frame.shape[1] == width and not hasattr(test_X, "to_pandas"):
             test_frame.columns = frame.columns
         if test_y is not None:

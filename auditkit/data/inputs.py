@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from auditkit.code import call_object, load_object
-from auditkit.data.cells import Change, tidy
-from auditkit.data.read import read_table
 from auditkit.errors import InputError
+from auditkit.io.cells import Change, tidy
+from auditkit.io.read import read_table
 from auditkit.results.summary import Preparing
 from auditkit.study import Study
 from auditkit.study.blocks import Data, ReadOptions
+from auditkit.study.code import call_object, load_object
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.neighbors import NearestNeighbors
 
-from auditkit.arrays import Array, Rows
 from auditkit.data.table import Table
+from auditkit.stats.arrays import Array, Rows
 
 NEIGHBOURS = 24
 GAP = 1.6
@@ -47,7 +47,8 @@ def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: 
         distance, found = index.kneighbors(_points(table, names, rows))
         found = references[found]
         order = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, : count - within]
-        distance, found = np.take_along_axis(distance, order, 1), np.take_along_axis(found, order, 1)
+        distance = np.take_along_axis(distance, order, 1)
+        found = np.take_along_axis(found, order, 1)
         # The cushion stops two twins that happen to lie very close from hiding a third.
         cushioned = distance + 0.1 * distance[:, -1:] + 1e-6
         jumps = cushioned[:, 1:] / cushioned[:, :-1]
@@ -55,7 +56,9 @@ def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: 
 
     sample = np.random.default_rng(0).permutation(queries)[:SCREENED_ROWS]
     found, twins = look(sample)
-    sample, found, twins = sample[twins > 0], found[twins > 0], twins[twins > 0]
+    sample = sample[twins > 0]
+    found = found[twins > 0]
+    twins = twins[twins > 0]
     if len(sample) < 10:
         return none, none
     outcome = table.y if table.task.classifies else rankdata(table.y)
@@ -63,7 +66,8 @@ def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: 
     unlike = gaps > 0 if table.task.classifies else gaps
     beyond = np.arange(found.shape[1]) >= twins[:, None]
     next_few = beyond & (np.arange(found.shape[1]) < twins[:, None] + 5)
-    near, far = unlike[:, 0].astype(float), (unlike * next_few).sum(axis=1) / next_few.sum(axis=1)
+    near = unlike[:, 0].astype(float)
+    far = (unlike * next_few).sum(axis=1) / next_few.sum(axis=1)
     excess = far - near
     if near.mean() > 0.6 * far.mean() or excess.mean() <= 4 * excess.std() / np.sqrt(len(excess)):
         return none, none

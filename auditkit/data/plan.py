@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit
 
-from auditkit import limits
-from auditkit.arrays import Array
 from auditkit.data.splits import forward_folds, scorable, set_aside, shuffled_folds
 from auditkit.data.table import Folds, Split, Table
 from auditkit.errors import InputError
+from auditkit.io import limits
+from auditkit.stats.arrays import Array
 from auditkit.study import Study
 
 WORKING_FOLDS = 5
@@ -56,7 +56,8 @@ def _users_folds(table: Table, splitter: Any, groups: Array | None, kept: Array)
 
 
 def _own_folds(table: Table, together: Array, study: Study) -> Plan:
-    count, seed = study.split.folds, study.seed
+    count = study.split.folds
+    seed = study.seed
     if table.task.classifies:
         count = min(count, max(table.task.scarce(table.y) // 2, 2))
     if table.times is not None:
@@ -79,7 +80,7 @@ def plan_folds(table: Table, together: Array, groups: Array | None, study: Study
         if len(units) > limits.MAX_LEAVE_ONE_OUT_ROWS:
             raise InputError(
                 f"Leave-one-out would refit every model {len(units):,} times; the limit is "
-                f"{limits.MAX_LEAVE_ONE_OUT_ROWS:,}. Use folds, repeated if you wish."
+                f"{limits.MAX_LEAVE_ONE_OUT_ROWS:,}. Use folds, repeated if you threshold_rule."
             )
         folds = tuple(Split(np.flatnonzero(together != k), np.flatnonzero(together == k)) for k in units)
         return replace(_own_folds(table, together, study), folds=folds, pooled=True)

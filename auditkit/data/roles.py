@@ -42,7 +42,8 @@ def _is_numeric_key(name: str, values: pd.Series, distinct: int, unique: bool) -
     if not unique:
         return False
     named = bool(KEY_WORDS & {words[0], words[-1]}) or words[-1].endswith(("id", "num"))
-    low, high = float(values.min()), float(values.max())
+    low = float(values.min())
+    high = float(values.max())
     counts_rows = high - low < 1.5 * distinct
     # Quantities spread over lengths; serial numbers are all as long as each other.
     long_codes = low >= 1e7 and len(str(int(low))) == len(str(int(high)))
@@ -85,9 +86,14 @@ def assign_roles(rows: Assembled, study: Study) -> dict[str, Role]:
         listed = {name for _, columns in rows.rounds for name in columns}
         roles |= {name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in listed}
     declared: list[tuple[Role, Iterable[str | None]]] = [
-        ("unavailable", unavailable), ("dropped", study.drop), ("scores", study.scores), ("weight", [study.weight]),
-        ("time", [study.time]), ("group", [study.group]), ("target", [study.target]),
-    ]  # fmt: skip
+        ("unavailable", unavailable),
+        ("dropped", study.drop),
+        ("scores", study.scores),
+        ("weight", [study.weight]),
+        ("time", [study.time]),
+        ("group", [study.group]),
+        ("target", [study.target]),
+    ]
     for role, names in declared:
         stays = study.keep if role in ("time", "group") else ()
         roles |= {name: role for name in names if name is not None and name not in stays}

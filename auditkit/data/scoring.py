@@ -14,11 +14,16 @@ from auditkit.stats.metrics import AUC, R_SQUARED, Metric, Scored, Scorer
 SHARES = ("accuracy", "f1", "precision", "recall", "jaccard", "roc_auc")
 ONE_AT_BEST = ("matthews", "d2_", "explained_variance", "r2")
 LABELS = {
-    "f1": "F1", "f1_weighted": "weighted F1", "f1_macro": "macro F1", "f1_micro": "micro F1",
-    "matthews_corrcoef": "Matthews correlation", "neg_brier_score": "negative Brier score",
-    "neg_root_mean_squared_error": "negative RMSE", "neg_mean_absolute_error": "negative MAE",
+    "f1": "F1",
+    "f1_weighted": "weighted F1",
+    "f1_macro": "macro F1",
+    "f1_micro": "micro F1",
+    "matthews_corrcoef": "Matthews correlation",
+    "neg_brier_score": "negative Brier score",
+    "neg_root_mean_squared_error": "negative RMSE",
+    "neg_mean_absolute_error": "negative MAE",
     "neg_mean_squared_error": "negative MSE",
-}  # fmt: skip
+}
 
 
 def named_metric(name: str, task: Task) -> Metric:
@@ -43,7 +48,8 @@ def named_metric(name: str, task: Task) -> Metric:
 
 def _users_scorer(scorer: Any, task: Task) -> Scorer:
     name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "score").removesuffix("_score")
-    negated, name = getattr(scorer, "_sign", 1) < 0, name.replace("<lambda>", "custom_score")
+    negated = getattr(scorer, "_sign", 1) < 0
+    name = name.replace("<lambda>", "custom_score")
     given = getattr(scorer, "_kwargs", {})
     plain = ", ".join(f"{key}={value}" for key, value in given.items() if isinstance(value, int | float | str))
     return Scorer(
@@ -57,7 +63,8 @@ def _users_scorer(scorer: Any, task: Task) -> Scorer:
 
 def _made_up(table: Table) -> Scored:
     """Random answers for the table's rows, on which a metric can be tried."""
-    task, score = table.task, table.y[::-1] + 0.0
+    task = table.task
+    score = table.y[::-1] + 0.0
     if task.classifies:
         score = np.random.default_rng(0).dirichlet(np.ones(len(task.classes)), len(table))
         score = score[:, 1] if task.name == "binary" else score
@@ -74,9 +81,11 @@ def choose_metric(name: str | None, scorer: Any, table: Table) -> Metric:
     task = table.task
     if name is None and scorer is None:
         return task.natural_metric
-    metric, rows = named_metric(name, task) if name else _users_scorer(scorer, task), _made_up(table)
+    metric = named_metric(name, task) if name else _users_scorer(scorer, task)
+    rows = _made_up(table)
     try:
-        once, twice = metric.value(rows), metric.value(Scored.join((rows, rows)))
+        once = metric.value(rows)
+        twice = metric.value(Scored.join((rows, rows)))
     except Exception as error:
         raise InputError(
             f"The metric {metric.name!r} cannot score this {task.name} task: {str(error).partition(chr(10))[0]} "

@@ -7,8 +7,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedGroupKFold
 
-from auditkit.arrays import Array, Rows
 from auditkit.data.table import Folds, Split, Table
+from auditkit.stats.arrays import Array, Rows
 
 TIME_BLOCKS = 48
 FEW_UNITS = 500

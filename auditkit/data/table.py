@@ -9,8 +9,8 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from auditkit.arrays import Array, Rows
 from auditkit.data.task import Task
+from auditkit.stats.arrays import Array, Rows
 
 LARGEST = 1e30
 """Numbers are clipped here, so that they stay finite in single precision."""

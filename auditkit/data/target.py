@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit import limits
-from auditkit.arrays import Array
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
+from auditkit.io import limits
+from auditkit.stats.arrays import Array
 from auditkit.study import Study
 from auditkit.study.blocks import TaskName
 
@@ -95,6 +95,8 @@ def encode_target(
     if present > 2 and study.positive is not None:
         raise InputError(f"{where} has {present} classes, so it has no positive label. Leave the label out.")
     if present == 2 and _positive(names, counts, study) == 0:
-        y, names, examples = 1 - y, names[::-1], examples[::-1]
+        y = 1 - y
+        names = names[::-1]
+        examples = examples[::-1]
     name: TaskName = "binary" if present == 2 else "multiclass"
     return Task(name, tuple(names), tuple(originals.iloc[examples].tolist())), y

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from auditkit.arrays import Array
-from auditkit.cutoffs import CUTOFFS
+from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.metrics import AUC, R_SQUARED, Metric
 from auditkit.study.blocks import TaskName
 
@@ -50,8 +50,8 @@ class Task:
 
     def affords_holdout(self, y: Array, share: float) -> bool:
         if self.classifies:
-            return bool(np.bincount(y).min() * share >= CUTOFFS.holdout_class_rows)
-        return len(y) * share >= CUTOFFS.holdout_rows
+            return bool(np.bincount(y).min() * share >= SHARED.holdout_class_rows)
+        return len(y) * share >= SHARED.holdout_rows
 
     def strata(self, y: Array) -> Array:
         """Classes, or in regression the fifths of the target."""

@@ -12,7 +12,7 @@ import platformdirs
 
 from auditkit.data.table import digest
 from auditkit.engine.job import Fit
-from auditkit.provenance import source_digest, versions
+from auditkit.environment import source_digest, versions
 
 SIZE_LIMIT = 2**30
 FAILURES = (OSError, sqlite3.Error, diskcache.Timeout)

@@ -12,13 +12,13 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from auditkit.code import STUDY_MODULE
 from auditkit.data.table import Column, Split, Table
 from auditkit.engine.job import Fit, Job
 from auditkit.engine.local import Local
+from auditkit.environment import source_digest, versions
 from auditkit.errors import InputError
 from auditkit.models.recipe import Recipe
-from auditkit.provenance import source_digest, versions
+from auditkit.study.code import STUDY_MODULE
 
 CONNECT_SECONDS = 10
 PAUSES = (0.5, 2, 5)
@@ -37,7 +37,8 @@ def _worker_state(audit: str) -> tuple[Local, ThreadpoolController]:
 def _fit(
     audit: str, job: tuple[Recipe, list[str], tuple[str, ...], bool], bare: Table, split: Split, *columns: Column
 ) -> Fit:
-    (recipe, names, used, explain), (local, libraries) = job, _worker_state(audit)
+    (recipe, names, used, explain) = job
+    (local, libraries) = _worker_state(audit)
     libraries.limit(limits=1)
     return local.fit(Job(recipe, bare.with_columns(dict(zip(names, columns, strict=True))), used, split, explain))
 
@@ -63,7 +64,8 @@ class Cluster:
         # The workers cannot import a study's files, so the code in them travels with the model.
         for name in [name for name in sys.modules if name.startswith(STUDY_MODULE)]:
             cloudpickle.register_pickle_by_value(sys.modules[name])
-        self._audit, self._lock = uuid.uuid4().hex, threading.Lock()
+        self._audit = uuid.uuid4().hex
+        self._lock = threading.Lock()
         self._sent: dict[object, tuple[Any, Any]] = {}
 
     def _check_workers(self) -> None:
@@ -92,7 +94,8 @@ class Cluster:
             self._sent = {key: entry for key, entry in self._sent.items() if lost.get(key) is not entry[0]}
 
     def _try(self, job: Job) -> Fit:
-        table, split = job.table, job.split
+        table = job.table
+        split = job.split
         columns: dict[object, Column] = {id(column): column for column in table.columns.values()}
         sent = self._send({table.digest: replace(table, columns={}), split.digest: split, **columns})
         task = functools.partial(_fit, self._audit, (job.recipe, list(table.columns), job.columns, job.explain))

@@ -10,7 +10,6 @@ import joblib
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from auditkit.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
 from auditkit.data.table import Folds, Table
 from auditkit.engine.cache import DiskCache
@@ -20,6 +19,7 @@ from auditkit.engine.local import Local
 from auditkit.errors import InputError
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
+from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.metrics import Metric, Scored
 from auditkit.stats.scores import Design, Score, cross_validation_inflation
 
@@ -32,7 +32,7 @@ def design_of(table: Table, folds: Folds) -> Design:
     distinct = np.flatnonzero(np.bincount(tested))
     reuse = len(tested) / len(distinct)
     inflation = cross_validation_inflation(len(folds), reuse)
-    rare_class = table.task.classifies and np.bincount(table.y).min() < CUTOFFS.holdout_class_rows
+    rare_class = table.task.classifies and np.bincount(table.y).min() < SHARED.holdout_class_rows
     return Design(table.task.scarce(table.y[distinct]), inflation, bool(table.clustered or rare_class), reuse)
 
 

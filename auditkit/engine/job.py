@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from auditkit.arrays import Array
 from auditkit.data.table import Split, Table, digest
 from auditkit.models.explain import sampled_contributions
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Recipe
+from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Scored
 
 
@@ -64,12 +64,19 @@ class Fit:
 
 def perform(job: Job, train: Batch, test: Batch) -> Fit:
     model = job.recipe.fit(train)
-    prediction, usage = model.predict(test), model.usage()
+    prediction = model.predict(test)
+    usage = model.usage()
     contributions = model.contributions(test) if job.explain else np.empty(0)
     exact = contributions is not None
     if contributions is None:
         contributions = sampled_contributions(model, test, np.arange(len(job.table)))
     return Fit(
-        prediction.score, prediction.label, prediction.probabilities, model.rounds,
-        np.empty(0) if usage is None else usage, contributions, exact, np.array(model.shapes),
-    )  # fmt: skip
+        prediction.score,
+        prediction.label,
+        prediction.probabilities,
+        model.rounds,
+        np.empty(0) if usage is None else usage,
+        contributions,
+        exact,
+        np.array(model.shapes),
+    )

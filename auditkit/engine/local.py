@@ -19,7 +19,8 @@ class Local:
         # A user's model may read cells that the key does not cover, so it shares nothing.
         if not job.recipe.shares_matrices:
             return job.batches()
-        key, prepared = job.data_key, self._prepared
+        key = job.data_key
+        prepared = self._prepared
         with self._lock:
             batches = prepared[key] = prepared.pop(key) if key in prepared else job.batches()
             while len(prepared) > 1 and (

@@ -19,7 +19,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from auditkit.code import call_object
 from auditkit.data.dataset import Dataset
 from auditkit.data.table import digest
 from auditkit.errors import InputError, suggest
@@ -28,6 +27,7 @@ from auditkit.models.feed import Form
 from auditkit.models.spaces import space_of
 from auditkit.models.supplied import Supplied
 from auditkit.results.records import Parameter
+from auditkit.study.code import call_object
 
 LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "scipy", "pandas"}
 PICKLES = (".pkl", ".pickle", ".joblib")
@@ -147,25 +147,34 @@ def own_parameters(estimator: Any) -> dict[str, Parameter]:
     return {
         name: value
         for name, value in final.get_params(deep=False).items()
-        if type(value) in (bool, int, float, str) and value != defaults.get(name) and value == value
-        and abs(0 if isinstance(value, str) else value) != float("inf") and not set(str(value)) & {"/", "\\"}
-    }  # fmt: skip
+        if type(value) in (bool, int, float, str)
+        and value != defaults.get(name)
+        and value == value
+        and abs(0 if isinstance(value, str) else value) != float("inf")
+        and not set(str(value)) & {"/", "\\"}
+    }
 
 
-def ways_to_fit(estimator: Any, dataset: Dataset, inputs: tuple[str, ...], arrays: bool) -> list[Supplied]:
+def input_adapters(estimator: Any, dataset: Dataset, inputs: tuple[str, ...], arrays: bool) -> list[Supplied]:
     """The estimator with the table as given, and then with more and more help."""
     blank = clone(estimator)
     tuned = blank.estimator if is_search(blank) else blank
     prefix, final = final_step(tuned)
-    known, space = tuned.get_params(), {}
+    known = tuned.get_params()
+    space = {}
     for name, span in (dataset.study.tuning.space or space_of(type(final).__name__)).items():
         if name not in known and prefix + name not in known:
             raise InputError(f"The model has no parameter {name!r}, named by tuning.space. {suggest(name, known)}")
         space[prefix + name if prefix + name in known else name] = span
     recipe = Supplied(
-        name=model_name(estimator), estimator=blank, identity=_identity(blank), inputs=inputs, arrays=arrays,
-        seed=dataset.study.seed, space=space,
-    )  # fmt: skip
+        name=model_name(estimator),
+        estimator=blank,
+        identity=_identity(blank),
+        inputs=inputs,
+        arrays=arrays,
+        seed=dataset.study.seed,
+        space=space,
+    )
     forms: list[Form] = ["given"]
     if any(dataset.table.columns[name].categorical for name in inputs) and not arrays:
         forms.append("categories")

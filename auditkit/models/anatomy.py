@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from auditkit.arrays import Array
+from auditkit.stats.arrays import Array
 
 
 def is_search(estimator: Any) -> bool:
@@ -81,10 +81,13 @@ def trace_sources(transformers: list[Any], matrix: Any, sources: Array) -> Array
         return changed
 
     base = cells(matrix)
-    found, touched = np.zeros(base.shape[1], dtype=int), np.zeros(base.shape[1], dtype=bool)
+    found = np.zeros(base.shape[1], dtype=int)
+    touched = np.zeros(base.shape[1], dtype=bool)
     for bit in (1 << place for place in range(max(int(sources.max()).bit_length(), 1))):
-        with_bit, without_bit = differs(sources & bit > 0), differs(sources & bit == 0)
+        with_bit = differs(sources & bit > 0)
+        without_bit = differs(sources & bit == 0)
         if (with_bit & without_bit).any():
             return None
-        found, touched = found + bit * with_bit, touched | with_bit | without_bit
+        found = found + bit * with_bit
+        touched = touched | with_bit | without_bit
     return np.where(touched, found, -1)

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 import xgboost
 
-from auditkit.arrays import Array
 from auditkit.data.splits import scorable, set_aside
 from auditkit.data.task import Task
 from auditkit.models.explain import adds_up
 from auditkit.models.preparation import Batch, Preparation
 from auditkit.models.recipe import Model, Prediction, Recipe
+from auditkit.stats.arrays import Array
 
 DEFAULT_ROUNDS = 100
 MOST_ROUNDS = 800
@@ -96,7 +96,8 @@ class Boosting(Recipe):
             "nthread": 1,
             "verbosity": 0,
         }
-        rounds, bins = params.pop("n_estimators", DEFAULT_ROUNDS), params["max_bin"]
+        rounds = params.pop("n_estimators", DEFAULT_ROUNDS)
+        bins = params["max_bin"]
         stopping = None if rounds else train.form(("stopping", bins), lambda: _stopping_matrices(train, bins))
         if stopping is None:
             rounds = rounds or DEFAULT_ROUNDS
@@ -106,7 +107,8 @@ class Boosting(Recipe):
                 booster.update(matrix, step)
             return BoostedModel(booster, train.preparation, task, rounds)
         growing, watched = stopping
-        booster, losses = xgboost.Booster(params, [growing, watched]), list[float]()
+        booster = xgboost.Booster(params, [growing, watched])
+        losses = list[float]()
         # xgboost.train scores the watched rows after every tree, which doubles the time of a small fit.
         for step in range(MOST_ROUNDS):
             booster.update(growing, step)

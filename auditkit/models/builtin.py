@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn import ensemble, linear_model
 
-from auditkit.arrays import Array
 from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.models.boosting import Boosting
@@ -15,6 +14,7 @@ from auditkit.models.outputs import by_our_codes, read_prediction
 from auditkit.models.preparation import Batch, Preparation
 from auditkit.models.recipe import Model, Prediction, Recipe
 from auditkit.models.spaces import space_of
+from auditkit.stats.arrays import Array
 
 FOREST_TREES = 60
 FOREST_ROWS = 20_000

@@ -8,9 +8,9 @@ import pandas as pd
 import xgboost
 from scipy import sparse
 
-from auditkit.arrays import Array, Rows
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model
+from auditkit.stats.arrays import Array, Rows
 
 FEWEST_ROWS = 24
 FOREST_BUDGET = 1_500_000
@@ -45,11 +45,9 @@ def _output(estimator: Any, matrix: Any) -> Array:
 
 
 def _values_and_output(estimator: Any, matrix: Any) -> tuple[Array, Array] | None:
-    library, name, count = (
-        type(estimator).__module__.partition(".")[0],
-        type(estimator).__name__,
-        matrix.shape[0],
-    )
+    library = type(estimator).__module__.partition(".")[0]
+    name = type(estimator).__name__
+    count = matrix.shape[0]
     if isinstance(estimator, xgboost.XGBModel):
         rows = xgboost.DMatrix(matrix, missing=estimator.missing, enable_categorical=True)
         booster = estimator.get_booster()
@@ -92,7 +90,8 @@ def sampled_contributions(model: Model, batch: Batch, pool: Rows) -> Array:
     Each ordering walks from a background row to the explained row, one column at a time, so the values
     add up by construction. Every other ordering reverses the one before, which cancels much of the noise.
     """
-    width, rng = len(batch.names), np.random.default_rng(0)
+    width = len(batch.names)
+    rng = np.random.default_rng(0)
     rows = batch.rows[: max(FEWEST_ROWS, SAMPLING_BUDGET // (BACKGROUND_ROWS * (width + 1)))]
     background = np.repeat(rng.choice(pool, BACKGROUND_ROWS // 2), 2)
     values = []
@@ -101,9 +100,13 @@ def sampled_contributions(model: Model, batch: Batch, pool: Rows) -> Array:
         switched = turns[:, None, :] < np.arange(width + 1)[None, :, None]
         origins = np.where(switched, rows[:, None, None], start).reshape(-1, width)
         mixed = batch.table.take(origins[:, 0])
-        mixed = replace(mixed, columns={**mixed.columns, **{
-            name: batch.table.columns[name].take(origins[:, place]) for place, name in enumerate(batch.names)
-        }})  # fmt: skip
+        mixed = replace(
+            mixed,
+            columns={
+                **mixed.columns,
+                **{name: batch.table.columns[name].take(origins[:, place]) for place, name in enumerate(batch.names)},
+            },
+        )
         score = model.predict(Batch(mixed, batch.names, np.arange(len(origins)))).score
         steps = np.diff(score.reshape(len(rows), width + 1, -1), axis=1)
         values.append(np.take_along_axis(steps, turns[:, :, None], axis=1))

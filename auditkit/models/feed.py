@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from auditkit.arrays import Array
 from auditkit.models.preparation import Batch, Preparation
+from auditkit.stats.arrays import Array
 
 Form = Literal["given", "categories", "encoded", "coded"]
 """The cells as given; with text as pandas categories; one-hot and without gaps; or with categories as codes."""
@@ -29,7 +29,9 @@ class Feed:
             whole = Batch(train.table, inputs, train.rows)
             absent = np.array([name not in train.names for name in inputs])
             return Feed(inputs, form, replace(whole.preparation, idle=whole.preparation.idle | absent))
-        held, categories, used = {}, {}, set(train.names)
+        held = {}
+        categories = {}
+        used = set(train.names)
         for name, column in ((name, train.table.columns[name]) for name in inputs):
             if name not in used:
                 codes = column.codes[train.rows]

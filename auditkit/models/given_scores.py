@@ -35,7 +35,8 @@ class GivenScores(Recipe, Model):
         return self
 
     def predict(self, batch: Batch) -> Prediction:
-        task, columns = batch.table.task, [batch.table.columns[name] for name in self.names]
+        task = batch.table.task
+        columns = [batch.table.columns[name] for name in self.names]
         if self.classes:
             codes = {name.casefold(): code for code, name in enumerate(task.classes)}
             spelt = [spell(level).casefold() for level in columns[0].levels]
@@ -57,7 +58,8 @@ def _in_class_order(names: tuple[str, ...], classes: tuple[str, ...]) -> tuple[s
 
 
 def given_scores(table: Table, names: tuple[str, ...], threshold: float | None) -> GivenScores:
-    task, columns = table.task, [table.columns[name] for name in names]
+    task = table.task
+    columns = [table.columns[name] for name in names]
     if len(names) == 1 and task.classifies:
         levels = columns[0].levels
         spelt = len(levels) <= len(task.classes) and {spell(level) for level in levels} <= set(task.classes)
@@ -67,7 +69,8 @@ def given_scores(table: Table, names: tuple[str, ...], threshold: float | None) 
     if len(names) != wanted or any(column.categorical for column in columns):
         kinds = f"one column of predicted classes, or {wanted} of numbers" if wanted > 1 else "one column of numbers"
         raise InputError(f"As scores, this {task.name} task needs {kinds}; got {', '.join(names)}.")
-    low, high = min(column.levels[0] for column in columns), max(column.levels[-1] for column in columns)
+    low = min(column.levels[0] for column in columns)
+    high = max(column.levels[-1] for column in columns)
     probabilities = bool(task.classifies and low >= 0 and high <= 1)
     if task.name != "binary":
         return GivenScores(names=_in_class_order(names, task.classes) or names, probabilities=probabilities)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from auditkit.arrays import Array
 from auditkit.data.task import Task
 from auditkit.models.recipe import Prediction
+from auditkit.stats.arrays import Array
 
 
 def read_prediction(estimator: Any, matrix: Any, task: Task, codes: Array, *, own_labels: bool) -> Prediction:

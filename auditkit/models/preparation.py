@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from auditkit.arrays import Array, Rows
 from auditkit.data.table import Column, Table
+from auditkit.stats.arrays import Array, Rows
 
 MOST_LEVELS = 48
 T = TypeVar("T")
@@ -31,8 +31,10 @@ class Preparation:
     @staticmethod
     def learn(table: Table, names: tuple[str, ...], rows: Rows) -> "Preparation":
         levels: list[Array | None] = []
-        medians, has_gaps = np.zeros(len(names), dtype=np.float32), np.zeros(len(names), dtype=bool)
-        means, scales = np.zeros(len(names)), np.ones(len(names))
+        medians = np.zeros(len(names), dtype=np.float32)
+        has_gaps = np.zeros(len(names), dtype=bool)
+        means = np.zeros(len(names))
+        scales = np.ones(len(names))
         for place, column in enumerate(table.columns[name] for name in names):
             if column.categorical:
                 counts = np.bincount(column.codes[rows] + 1, minlength=1)[1:]
@@ -74,10 +76,13 @@ class Preparation:
         `standard` centres and scales the numbers. Indicators stay at 0 and 1: scaled up, a rare level would
         escape a linear model's penalty.
         """
-        sources, stored = self.sources, len(self.levels) + int(self.has_gaps.sum())
-        starts, slots = np.searchsorted(sources, np.arange(len(self.levels))), itertools.count()
+        sources = self.sources
+        stored = len(self.levels) + int(self.has_gaps.sum())
+        starts = np.searchsorted(sources, np.arange(len(self.levels)))
+        slots = itertools.count()
         ends = np.arange(len(coded) + 1, dtype=sparse.get_index_dtype(maxval=len(coded) * stored)) * stored
-        cells, places = np.ones((len(coded), stored)), np.empty((len(coded), stored), dtype=ends.dtype)
+        cells = np.ones((len(coded), stored))
+        places = np.empty((len(coded), stored), dtype=ends.dtype)
         for place, (levels, start, values) in enumerate(zip(self.levels, starts, coded.T, strict=True)):
             slot = next(slots)
             places[:, slot] = start if levels is None else start + values
@@ -87,7 +92,8 @@ class Preparation:
                 cells[:, slot] = (filled - self.means[place]) / self.scales[place] if standard else filled
             if self.has_gaps[place]:
                 slot = next(slots)
-                cells[:, slot], places[:, slot] = gaps, start + 1
+                cells[:, slot] = gaps
+                places[:, slot] = start + 1
         return sparse.csr_array((cells.ravel(), places.ravel(), ends), (len(coded), len(sources)))
 
 
@@ -95,7 +101,9 @@ class Batch:
     """Some rows of some columns. Each form of them is built once, however many fits ask."""
 
     def __init__(self, table: Table, names: tuple[str, ...], rows: Rows) -> None:
-        self.table, self.names, self.rows = table, names, rows
+        self.table = table
+        self.names = names
+        self.rows = rows
         self._forms: dict[Any, Any] = {}
         self._lock = threading.RLock()
 

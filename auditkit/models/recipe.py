@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
-from auditkit.arrays import Array
 from auditkit.data.table import digest
 from auditkit.models.preparation import Batch
+from auditkit.stats.arrays import Array
 from auditkit.study.blocks import Range
 
 

@@ -42,7 +42,8 @@ class GaussianProcessSampler(optuna.samplers.RandomSampler):
 
     def __init__(self, space: dict[str, Range], blind: int, seed: int) -> None:
         super().__init__(seed)
-        self.space, self.rng = space, np.random.default_rng(seed)
+        self.space = space
+        self.rng = np.random.default_rng(seed)
         # A Latin hypercube: with so few evaluations, plain random ones often bunch.
         self.openings = np.column_stack([(self.rng.permutation(blind) + self.rng.random(blind)) / blind for _ in space])
 
@@ -69,7 +70,8 @@ def open_study(
     """An Optuna study, and for each trial that it should be asked for, how that trial will be drawn."""
     blind = max(round(budget * RANDOM_SHARE), 2)
     sampler: optuna.samplers.BaseSampler = optuna.samplers.RandomSampler(seed)
-    queued, drawn = list[dict[str, Any]](), ["random"] * budget
+    queued = list[dict[str, Any]]()
+    drawn = ["random"] * budget
     if method == "grid":
         # A grid larger than its budget is visited in a random order, so that the part seen is spread out.
         points = grid(space, budget)
@@ -77,9 +79,11 @@ def open_study(
         queued = [points[place] for place in order][:budget]
         drawn = ["grid"] * len(queued)
     elif method == "gp":
-        sampler, drawn = GaussianProcessSampler(space, blind, seed), ["random"] * blind + ["gp"] * budget
+        sampler = GaussianProcessSampler(space, blind, seed)
+        drawn = ["random"] * blind + ["gp"] * budget
     elif method == "tpe":
-        blind, queued = max(blind, len(starts) + 1), list(starts)
+        blind = max(blind, len(starts) + 1)
+        queued = list(starts)
         sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=blind)
         drawn = ["start"] * len(starts) + ["random"] * (blind - len(starts)) + ["tpe"] * budget
     optuna.logging.set_verbosity(optuna.logging.ERROR)

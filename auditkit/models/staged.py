@@ -9,7 +9,6 @@ from sklearn import ensemble, linear_model, svm
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 
-from auditkit.arrays import Array
 from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
@@ -20,8 +19,9 @@ from auditkit.models.recipe import Model, Recipe
 from auditkit.models.spaces import space_of
 from auditkit.models.steps import TAKES_GAPS, build_step, encoding
 from auditkit.models.supplied import SuppliedModel
+from auditkit.stats.arrays import Array
 from auditkit.study import Study
-from auditkit.study.candidates import ENCODERS, SAMPLERS, Entrant, Step
+from auditkit.study.candidates import ENCODERS, SAMPLERS, CandidateSpec, Step
 
 TREES = ("random_forest", "gradient_boosting", "xgboost")
 
@@ -50,13 +50,11 @@ def _estimator(model: str, task: Task) -> Any:
     }[model]
 
 
-def in_order(entrant: Entrant) -> tuple[Step, ...]:
+def in_order(spec: CandidateSpec) -> tuple[Step, ...]:
     """The steps after encoding, with medians filled in before the first that cannot take a gap."""
-    steps = [step for step in entrant.steps if step.step not in (*ENCODERS, "cap", "class_weight")]
+    steps = [step for step in spec.steps if step.step not in (*ENCODERS, "cap", "class_weight")]
     strict = next((place for place, step in enumerate(steps) if step.step not in TAKES_GAPS), len(steps))
-    if not any(step.step == "impute" for step in steps[:strict]) and (
-        strict < len(steps) or entrant.model not in TREES
-    ):
+    if not any(step.step == "impute" for step in steps[:strict]) and (strict < len(steps) or spec.model not in TREES):
         steps.insert(strict, Step(step="impute"))
     return tuple(steps)
 
@@ -71,27 +69,27 @@ class _Prepared:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Staged(Recipe):
-    entrant: Entrant
+    spec: CandidateSpec
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {**self.entrant.params, **self.params}
+        return {**self.spec.params, **self.params}
 
     @property
     def rebalances(self) -> bool:
-        weighted = any(step.step == "class_weight" for step in self.entrant.steps)
-        return weighted or self.entrant.resamples or weighs_classes(self.settings)
+        weighted = any(step.step == "class_weight" for step in self.spec.steps)
+        return weighted or self.spec.resamples or weighs_classes(self.settings)
 
     def fingerprint(self, train: Batch) -> str:
-        return digest(self.entrant.model, self.entrant.steps, sorted(self.settings.items()), self.seed)
+        return digest(self.spec.model, self.spec.steps, sorted(self.settings.items()), self.seed)
 
     def _prepare(self, train: Batch, y: Array) -> _Prepared:
         task = train.table.task
         categorical = np.array([levels is not None for levels in train.preparation.levels])
-        transformers = [encoding(self.entrant.steps, categorical, task, self.seed)]
+        transformers = [encoding(self.spec.steps, categorical, task, self.seed)]
         matrix = np.asarray(transformers[0].fit_transform(train.coded(train.preparation), y), dtype=float)
         shapes = [matrix.shape]
-        for step in in_order(self.entrant):
+        for step in in_order(self.spec):
             made = build_step(step, matrix, y, task, self.seed)
             if step.step in SAMPLERS:
                 matrix, y = made.fit_resample(matrix, y)
@@ -105,28 +103,30 @@ class Staged(Recipe):
         task = train.table.task
         present, y = np.unique(train.y, return_inverse=True) if task.classifies else (np.array([]), train.y)
         # The trials of a search differ only in the model, so they share the steps.
-        key = (repr(self.entrant.steps), repr(in_order(self.entrant)), self.seed)
+        key = (repr(self.spec.steps), repr(in_order(self.spec)), self.seed)
         prepared = train.form(key, lambda: self._prepare(train, y))
-        estimator, weights = _estimator(self.entrant.model, task), train.weights
+        estimator = _estimator(self.spec.model, task)
+        weights = train.weights
         if "random_state" in estimator.get_params():
             estimator.set_params(random_state=self.seed)
-        if any(step.step == "class_weight" for step in self.entrant.steps):
+        if any(step.step == "class_weight" for step in self.spec.steps):
             weights = compute_sample_weight("balanced", prepared.y) * (1 if weights is None else weights)
         estimator.set_params(**self.settings).fit(prepared.matrix, prepared.y, sample_weight=weights)
         feed = Feed(train.names, "coded", train.preparation)
         return SuppliedModel(make_pipeline(*prepared.transformers, estimator), feed, present, task, prepared.shapes)
 
 
-def staged(entrant: Entrant, study: Study, task: Task) -> Staged:
+def staged(spec: CandidateSpec, study: Study, task: Task) -> Staged:
     """The recipe of a candidate, refused here if it does not suit the task."""
-    where, estimator = f"The candidate {entrant.name!r}", _estimator(entrant.model, task)
-    for step in (step.step for step in entrant.steps):
+    where = f"The candidate {spec.name!r}"
+    estimator = _estimator(spec.model, task)
+    for step in (step.step for step in spec.steps):
         if (step in (*SAMPLERS, "class_weight") and not task.classifies) or (
             step == "woe_encode" and task.name != "binary"
         ):
             raise InputError(f"{where} has the step {step}, which does not apply to a {task.name} task. Remove it.")
-    asked = entrant.space or (study.tuning.space if entrant.tune else {})
-    for name in [name for name in (*entrant.params, *asked) if name not in estimator.get_params()]:
+    asked = spec.space or (study.tuning.space if spec.tune else {})
+    for name in [name for name in (*spec.params, *asked) if name not in estimator.get_params()]:
         raise InputError(f"{where} has no parameter {name!r}. {suggest(name, estimator.get_params())}")
-    known = {name: span for name, span in space_of(type(estimator).__name__).items() if name not in entrant.params}
-    return Staged(name=entrant.name, entrant=entrant, seed=study.seed, space=asked or (known if entrant.tune else {}))
+    known = {name: span for name, span in space_of(type(estimator).__name__).items() if name not in spec.params}
+    return Staged(name=spec.name, spec=spec, seed=study.seed, space=asked or (known if spec.tune else {}))

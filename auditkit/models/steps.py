@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import KFold
 
-from auditkit.arrays import Array
 from auditkit.data.task import Task
+from auditkit.stats.arrays import Array
 from auditkit.stats.ranks import correlations, families
 from auditkit.study.candidates import Step
 
@@ -19,7 +19,8 @@ TAKES_GAPS = ("drop_missing", "impute", "drop_constant", "drop_low_variance", "s
 
 class ColumnFilter(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, rule: str, limit: float) -> None:
-        self.rule, self.limit = rule, limit
+        self.rule = rule
+        self.limit = limit
 
     def fit(self, X: Array, y: Any = None) -> Self:
         if self.rule == "drop_missing":
@@ -110,7 +111,9 @@ def _sampler(name: str, y: Array, seed: int) -> Any:
 
 def build_step(step: Step, matrix: Array, y: Array, task: Task, seed: int) -> Any:
     """Counts of columns are cut to what the earlier steps have left. None when there is nothing to do."""
-    name, value, width = step.step, step.value, matrix.shape[1]
+    name = step.step
+    value = step.value
+    width = matrix.shape[1]
     if name in ("drop_missing", "drop_constant", "drop_correlated"):
         return ColumnFilter(name, value)
     if name == "drop_low_variance":

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from auditkit.arrays import Array
 from auditkit.data.table import digest
 from auditkit.data.target import spell
 from auditkit.data.task import Task
@@ -18,6 +17,7 @@ from auditkit.models.feed import Feed, Form
 from auditkit.models.outputs import by_our_codes, read_prediction
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Prediction, Recipe
+from auditkit.stats.arrays import Array
 
 
 @dataclass(eq=False)
@@ -33,7 +33,8 @@ class SuppliedModel(Model):
         return read_prediction(self.estimator, matrix, self.task, self.codes, own_labels=self.feed.form != "coded")
 
     def contributions(self, batch: Batch) -> Array | None:
-        (transformers, final), (matrix, own) = unwrap(self.estimator), self.feed.matrix_and_sources(batch)
+        (transformers, final) = unwrap(self.estimator)
+        (matrix, own) = self.feed.matrix_and_sources(batch)
         sources = trace_sources(transformers, matrix, own) if transformers else own
         values = None if sources is None else exact_contributions(final, transform(transformers, matrix))
         if sources is None or values is None:
@@ -93,8 +94,10 @@ class Supplied(Recipe):
         task = train.table.task
         feed = Feed.learn(train, self.inputs, self.form, self.arrays)
         if self.fitted:
-            return _as_it_came(self.estimator, feed, train)
-        estimator, y, extras = self._fresh(), train.y, {}
+            return _prefitted(self.estimator, feed, train)
+        estimator = self._fresh()
+        y = train.y
+        extras = {}
         if train.weights is not None and (parameter := weight_parameter(estimator)):
             extras[parameter] = train.weights
         if is_search(estimator) and "Group" in type(estimator.cv).__name__:
@@ -131,7 +134,7 @@ def class_codes(estimator: Any, task: Task) -> Array:
     raise ValueError(f"the model's classes are {', '.join(theirs)}, and the table's are {', '.join(task.classes)}")
 
 
-def _as_it_came(estimator: Any, feed: Feed, train: Batch) -> SuppliedModel:
+def _prefitted(estimator: Any, feed: Feed, train: Batch) -> SuppliedModel:
     task = train.table.task
     model = SuppliedModel(copy.deepcopy(estimator), feed, class_codes(estimator, task), task)
     if task.name == "binary" and numbers_its_classes(estimator, task):

@@ -7,7 +7,7 @@ from scipy.stats import norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-from auditkit.arrays import Array
+from auditkit.stats.arrays import Array
 from auditkit.study.blocks import Range
 
 CANDIDATES = 512

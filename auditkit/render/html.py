@@ -3,7 +3,7 @@
 import base64
 import html
 
-from auditkit.render import fonts
+from auditkit.display import fonts
 from auditkit.render.document import Document
 from auditkit.render.markdown import to_html
 

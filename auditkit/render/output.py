@@ -1,15 +1,15 @@
 """Produce the files of a report, and put them in place only when all are ready."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from auditkit.checks.catalogue import CHECKS
+from auditkit.display.drawing import as_image, draw
 from auditkit.errors import FormatError, InputError
+from auditkit.io.formats import FILES, PACKAGED
 from auditkit.render import html
 from auditkit.render.document import Templates
-from auditkit.render.figures import draw
-from auditkit.render.formats import FILES, PACKAGED
 from auditkit.render.markdown import to_common, to_text
 from auditkit.render.pdf import to_pdf
 from auditkit.results import Results
@@ -28,17 +28,32 @@ def summary(results: Results) -> str:
     return to_text(Templates(results).fill("verdict.txt.j2"))
 
 
+def _figure(name: str, results: Results, kind: str) -> bytes:
+    """A template asks for a figure by its check and its function, or by number if it came with the results."""
+    section, _, figure = name.partition("-")
+    for added in results.added_checks:
+        if added.name == section:
+            return as_image(added.pictures[int(figure) - 1], kind)
+    charts = {chart.__name__: chart for check in CHECKS if check.name == section for chart in check.figures}
+    if figure not in charts:
+        raise InputError(f"A template asks for the figure {section}.{figure}, and there is none of that name.")
+    return draw(charts[figure], results, section, kind)
+
+
 def render(results: Results, wanted: set[str], overrides: Path | None = None, for_site: bool = False) -> Rendered:
-    stored, problems = results.to_json(), []
+    stored = results.to_json()
+    problems = []
     files = {"results.json": stored.encode()}
     if "md" in wanted:
         files[FILES["md"]] = to_common(Templates(results, overrides).fill("summary.md.j2")).encode()
     if wanted <= {"md"}:
         return Rendered(files, ())
     logos = {name: (overrides / name).read_bytes() for name in LOGOS if overrides and (overrides / name).is_file()}
-    templates, logo = Templates(results, overrides), next(iter(logos), None)
-    document, date = templates.document(logo), results.provenance.date
-    images = {f"figures/{name}.svg": draw(name, results) for name in document.figures} | logos
+    templates = Templates(results, overrides)
+    logo = next(iter(logos), None)
+    document = templates.document(logo)
+    date = results.provenance.date
+    images = {f"figures/{name}.svg": _figure(name, results, "svg") for name in document.figures} | logos
     page = html.page(document, images, date.isoformat()) if wanted & {"html", "pdf"} else ""
     if "html" in wanted:
         files[FILES["html"]] = page.encode()
@@ -53,7 +68,7 @@ def render(results: Results, wanted: set[str], overrides: Path | None = None, fo
         css = f"{html.font_faces(markdown)}\n{document.css}"
         files |= {FILES["qmd"]: markdown.encode(), "report.css": css.encode()} | images
         # Word cannot take SVG without further programs, so each figure is also drawn as a picture.
-        files |= {} if for_site else {f"figures/{name}.png": draw(name, results, "png") for name in document.figures}
+        files |= {} if for_site else {f"figures/{name}.png": _figure(name, results, "png") for name in document.figures}
     return Rendered(files, tuple(problems))
 
 
@@ -65,25 +80,3 @@ def _look(overrides: Path | None) -> str:
             if file.suffix in (".j2", ".css") or file.name in LOGOS:
                 state.update(file.read_bytes())
     return state.hexdigest()[:12]
-
-
-def write_files(files: dict[str, bytes], folder: Path) -> None:
-    """A failure while writing, such as a full disk, leaves the earlier report as it was."""
-    staged = {folder / name: (folder / name).with_name(f".{Path(name).name}.{os.getpid()}.part") for name in files}
-    try:
-        for (target, part), content in zip(staged.items(), files.values(), strict=True):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            part.write_bytes(content)
-        earlier = folder / "results.json"
-        if "results.json" in files and earlier.is_file() and earlier.read_bytes() != files["results.json"]:
-            # A report of other results must not pass for this one's, and is not ours to delete.
-            for stale in (folder / name for name in (*FILES.values(), "model.skops") if name not in files):
-                if stale.is_file():
-                    stale.replace(stale.with_stem(f"{stale.stem}.previous"))
-        for target, part in staged.items():
-            part.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another folder with --out.") from None
-    finally:
-        for part in filter(Path.exists, staged.values()):
-            part.unlink()

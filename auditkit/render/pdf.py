@@ -48,9 +48,13 @@ def to_pdf(page: str, results_json: str, date: datetime.date, look: str) -> byte
     fetcher = weasyprint.URLFetcher(allowed_protocols=["data"])
     moment = datetime.datetime.combine(date, datetime.time(), datetime.UTC)
     attachment = weasyprint.Attachment(
-        file_obj=io.BytesIO(results_json.encode()), name="results.json", description="Every number in this report",
-        created=moment, modified=moment, relationship="Source",
-    )  # fmt: skip
+        file_obj=io.BytesIO(results_json.encode()),
+        name="results.json",
+        description="Every number in this report",
+        created=moment,
+        modified=moment,
+        relationship="Source",
+    )
     source = weasyprint.HTML(string=page, base_url="about:audit", url_fetcher=fetcher)
     options = {"pdf_variant": "pdf/a-3b", "attachments": [attachment]}
     document = source.render(**options)

@@ -8,11 +8,13 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from auditkit.checks.catalogue import EVIDENCE
 from auditkit.errors import FormatError, InputError
-from auditkit.proof.opening import open_audit
+from auditkit.io.folder import write_files
+from auditkit.io.formats import FILES
 from auditkit.render.document import Templates, environment
-from auditkit.render.formats import FILES
-from auditkit.render.output import render, write_files
+from auditkit.render.output import render
+from auditkit.results.opening import open_audit
 from auditkit.study.file import load_study
 
 STAMP = 1_600_000_000
@@ -34,12 +36,16 @@ def _slug(path: Path, taken: set[str]) -> str:
 
 def sources(audits: list[Path], overrides: Path | None) -> tuple[dict[str, bytes], list[FormatError]]:
     """The index and a page for each audit. A study that has not been run gets a line on where its table is."""
-    files, problems, entries, absent = dict[str, bytes](), list[FormatError](), list[Entry](), []
+    files = dict[str, bytes]()
+    problems = list[FormatError]()
+    entries = list[Entry]()
+    absent = []
     for path in audits:
         if (path / "study.yml").is_file() and not (path / "results.json").exists():
             absent.append(load_study(path)[0])
             continue
-        results, slug = open_audit(path).results, _slug(path, {entry.slug for entry in entries})
+        results = open_audit(path, EVIDENCE).results
+        slug = _slug(path, {entry.slug for entry in entries})
         rendered = render(results, {"qmd", "pdf"}, overrides, for_site=True)
         rendered.files["index.qmd"] = rendered.files.pop(FILES["qmd"])
         files |= {f"{slug}/{name}": content for name, content in rendered.files.items()}

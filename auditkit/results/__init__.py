@@ -2,81 +2,103 @@
 
 import json
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationInfo, model_validator
 
-from auditkit.cutoffs import Cutoffs
-from auditkit.errors import InputError
-from auditkit.results import evidence
-from auditkit.results.records import Finding, NotRun, Record
-from auditkit.results.review import Calibration, Mark, Shift, Subgroups
+from auditkit.results.marks import Mark
+from auditkit.results.records import NAME_PATTERN, Evidence, Finding, NotRun, OpenEvidence
 from auditkit.results.summary import DataSummary, Headline, ModelSummary, Provenance
+from auditkit.stats.estimates import Record
 
-SCHEMA = 1
+SCHEMA = 2
 Verdict = Literal["clear", "questions", "blocked", "incomplete"]
 
 
-class Checks(Record):
-    baseline: evidence.Baseline | NotRun
-    leakage_ablation: evidence.Leakage | NotRun
-    noise_floor: evidence.NoiseFloor | NotRun
-    feature_rounds: evidence.FeatureRounds | NotRun
-    tuning_plateau: evidence.TuningPlateau | NotRun
-    shap_stability: evidence.ShapStability | NotRun
-    pr_threshold: evidence.PrThreshold | NotRun
+class Sections(Record):
+    """Each check's evidence, or the reason why it did not run, under the check's name."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _typed(cls, given: Any, info: ValidationInfo) -> Any:
+        """The context of the validation gives the model of each known check's evidence."""
+        if not isinstance(given, dict):
+            return given
+
+        def typed(name: str, section: Any) -> Any:
+            if isinstance(section, Evidence | NotRun):
+                return section
+            if isinstance(section, dict) and section.get("status") != "done":
+                return NotRun.model_validate(section)
+            return (info.context or {}).get(name, OpenEvidence).model_validate(section)
+
+        return {name: typed(name, section) for name, section in given.items()}
+
+    def get(self, name: str) -> Evidence | NotRun | None:
+        """None where the audit is older than the check."""
+        return (self.model_extra or {}).get(name)
 
 
-class Review(Record):
-    """Further sections, from the predictions that the checks have already made."""
+class StoredCutoffs(Record):
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, int | float]
 
-    calibration: Calibration | NotRun
-    subgroups: Subgroups | NotRun
-    shift: Shift | NotRun
+    def __getitem__(self, name: str) -> float:
+        return self.__pydantic_extra__[name]
 
 
-def any_failed(*groups: Checks | Review) -> bool:
-    return any(check.status == "failed" for group in groups for _, check in group)
+class Picture(Record):
+    caption: str
+    png: str = Field(pattern=r"^[A-Za-z0-9+/]*={0,2}$")
+    """In Base64."""
+
+
+class AddedCheck(Record):
+    """All that a report needs of a team's own check, so that it renders without the check's code."""
+
+    name: str = Field(pattern=NAME_PATTERN)
+    title: str
+    question: str
+    codes: tuple[str, ...]
+    pictures: tuple[Picture, ...] = ()
 
 
 class Results(Record):
-    version: Literal[1] = Field(1, alias="schema")
+    version: Literal[2] = Field(2, alias="schema")
     title: str
     verdict: Verdict
     headline: Headline
     findings: tuple[Finding, ...]
     data: DataSummary
     model: ModelSummary
-    checks: Checks
-    review: Review
+    checks: Sections
+    review: Sections
+    added_checks: tuple[AddedCheck, ...] = ()
     marks: tuple[Mark, ...]
-    cutoffs: Cutoffs
+    cutoffs: StoredCutoffs
     provenance: Provenance
+
+    @property
+    def sections(self) -> dict[str, Evidence | NotRun]:
+        return dict([*self.checks, *self.review])
+
+    @property
+    def any_failed(self) -> bool:
+        return any(section.status == "failed" for section in self.sections.values())
 
     def to_json(self) -> str:
         return json.dumps(self.model_dump(mode="json"), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def verdict_of(findings: Iterable[Finding], failed: bool) -> Verdict:
+def verdict_of(findings: Iterable[Finding], *, failed: bool, partial: bool) -> Verdict:
+    """`partial` says that only some of the checks were asked for."""
     severities = {finding.severity for finding in findings}
     if "critical" in severities:
         return "blocked"
-    return "incomplete" if failed else "questions" if "warning" in severities else "clear"
-
-
-def parse_results(data: bytes, name: str) -> Results:
-    try:
-        stored = json.loads(data)
-        version = stored["schema"]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise InputError(
-            f"{name} is not an audit's results. Give the results.json that `auditkit run` wrote."
-        ) from None
-    if isinstance(version, int) and version > SCHEMA:
-        raise InputError(f"{name} has schema {version}, and this auditkit reads up to {SCHEMA}. Upgrade auditkit.")
-    try:
-        return Results.model_validate(stored)
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise InputError(f"{name} is damaged at {where}: {first['msg']}. Run the audit again.") from None
+    if failed:
+        return "incomplete"
+    if "warning" in severities:
+        return "questions"
+    return "incomplete" if partial else "clear"

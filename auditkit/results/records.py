@@ -1,39 +1,18 @@
 """The small records that every part of the stored results is made of."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
+
+from auditkit.stats.estimates import Difference, Estimate, Record
 
 Severity = Literal["note", "warning", "critical"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "critical")
-GoalStatus = Literal["met", "missed", "too_close"]
 Parameter = bool | int | float | str | None
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True)
-
-
-class Estimate(Record):
-    value: float
-    low: float
-    high: float
-    enough: bool = True
-    """False where too few rows stand behind it to judge."""
-
-    @property
-    def margin(self) -> float:
-        return (self.high - self.low) / 2
-
-    def against(self, least: float) -> GoalStatus:
-        """Whether the whole interval reaches a mark, misses it, or straddles it."""
-        if not self.enough or self.low < least <= self.high:
-            return "too_close"
-        return "met" if self.low >= least else "missed"
-
-
-class Difference(Estimate):
-    verdict: Literal["better", "worse", "none", "too_few"]
+NAME_PATTERN = r"^[a-z][a-z0-9_]*$"
+CODE_PATTERN = r"^[a-z][a-z0-9_]*\.[a-z0-9_]+$"
+Words = Annotated[str | None, Field(exclude_if=lambda words: words is None)]
+"""Plain text that stands in for a template. It travels with the results, so they render anywhere."""
 
 
 class Accepted(Record):
@@ -43,9 +22,9 @@ class Accepted(Record):
 
 
 class Finding(Record):
-    """A fact that asks for attention. Its wording lives in the templates, under its code."""
+    """A fact that asks for attention. Its wording is its own, or else that of the template of its code."""
 
-    code: str = Field(pattern=r"^[a-z_]+\.[a-z_]+$")
+    code: str = Field(pattern=CODE_PATTERN)
     severity: Severity
     columns: tuple[str, ...] = ()
     kind: str | None = None
@@ -53,17 +32,32 @@ class Finding(Record):
     estimates: dict[str, Difference | Estimate] = {}
     facts: dict[str, Parameter] = {}
     accepted: Accepted | None = None
+    title: Words = None
+    detail: Words = None
+    remedy: Words = None
 
 
 class Evidence(Record):
     """What a check that ran found."""
 
     status: Literal["done"] = "done"
+    answer: Words = None
+
+
+class OpenEvidence(Evidence):
+    """The evidence of a check whose code may not be at hand, with its fields as plain JSON."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 class NotRun(Record):
     status: Literal["skipped", "failed"]
     reason: str
+    applies: bool = True
+    """False where there was nothing to ask, as against a question that went untested."""
+
+
+Outcome = tuple[Evidence | NotRun, list[Finding]]
 
 
 def plain(params: dict[str, Any]) -> dict[str, Parameter]:

@@ -3,14 +3,27 @@
 import datetime
 from typing import Any, Literal
 
-from auditkit.results.records import Estimate, Parameter, Record
+from auditkit.results.records import Parameter
+from auditkit.stats.estimates import Estimate, Record
 from auditkit.study.blocks import TaskName
 
 Role = Literal[
-    "number", "category",
-    "identifier", "text", "date", "constant", "empty",
-    "target", "group", "time", "weight", "scores", "dropped", "unavailable", "unused",
-]  # fmt: skip
+    "number",
+    "category",
+    "identifier",
+    "text",
+    "date",
+    "constant",
+    "empty",
+    "target",
+    "group",
+    "time",
+    "weight",
+    "scores",
+    "dropped",
+    "unavailable",
+    "unused",
+]
 Basis = Literal["holdout", "test_table", "cross_validation", "scores"]
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from auditkit.arrays import Array
-from auditkit.results.records import Estimate
+from auditkit.stats.arrays import Array
+from auditkit.stats.estimates import Estimate
 from auditkit.stats.intervals import Z, margin, ratio_terms, standard_error
 from auditkit.stats.metrics import Scored, by_unit
 
@@ -18,9 +18,11 @@ def probability_bins(score: Array) -> list[Array]:
 
     Bins share out the rows and the expected positives alike; by rows alone, a rare class would fill just one.
     """
-    count, ordered = int(np.clip(len(score) // BIN_ROWS, 1, MOST_BINS)), np.sort(score)
+    count = int(np.clip(len(score) // BIN_ROWS, 1, MOST_BINS))
+    ordered = np.sort(score)
     progress = np.cumsum(ordered + ordered.mean() + 1e-12)
-    edges, above = [], len(score)
+    edges = []
+    above = len(score)
     for edge in ordered[np.searchsorted(progress, progress[-1] * np.arange(count - 1, 0, -1) / count)]:
         below = int(np.searchsorted(ordered, edge))
         if min(below, above - below) >= BIN_ROWS / 2:
@@ -32,13 +34,18 @@ def probability_bins(score: Array) -> list[Array]:
 
 def calibration_error(rows: Scored, masks: list[Array], inflation: float) -> Estimate:
     """The root mean square gap over the bins, without the part that sampling adds (Kumar et al., 2019)."""
-    weights, shares, gaps, variances = rows.weights, [], [], []
+    weights = rows.weights
+    shares = []
+    gaps = []
+    variances = []
     for mask in masks:
         gap, terms = ratio_terms((weights * (rows.y - rows.score))[mask], weights[mask], rows.units[mask])
         shares.append(weights[mask].sum() / weights.sum())
         gaps.append(gap)
         variances.append(standard_error(terms) ** 2)
-    share, squared, variance = np.array(shares), np.array(gaps) ** 2, np.array(variances)
+    share = np.array(shares)
+    squared = np.array(gaps) ** 2
+    variance = np.array(variances)
     square = max(float(share @ (squared - variance)), 0.0)
     spread = np.sqrt(inflation * (share**2 @ (4 * np.maximum(squared - variance, 0) * variance + 2 * variance**2)))
     low, high = (float(np.sqrt(max(square + side * Z * spread, 0))) for side in (-1, 1))
@@ -64,6 +71,7 @@ def _last_coefficient(design: Array, offset: Array, rows: Scored, inflation: flo
 
 def intercept_and_slope(rows: Scored, inflation: float) -> tuple[Estimate | None, Estimate | None]:
     """Cox's (1958) two tests: 0 and 1 for true probabilities. The intercept is fitted with the slope held at 1."""
-    odds, ones = logit(np.clip(rows.score.astype(float), 1e-6, 1 - 1e-6)), np.ones(len(rows.y))
+    odds = logit(np.clip(rows.score.astype(float), 1e-6, 1 - 1e-6))
+    ones = np.ones(len(rows.y))
     intercept = _last_coefficient(ones[:, None], odds, rows, inflation)
     return intercept, _last_coefficient(np.column_stack([ones, odds]), 0 * ones, rows, inflation)

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import special
 
-from auditkit.arrays import Array
-from auditkit.cutoffs import CUTOFFS
-from auditkit.results.records import Difference, Estimate
+from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED
+from auditkit.stats.estimates import Difference, Estimate
 from auditkit.stats.metrics import by_unit
 
-TAIL = (1 - CUTOFFS.confidence) / 2
+TAIL = (1 - SHARED.confidence) / 2
 Z = float(special.ndtri(1 - TAIL))
 
 
@@ -29,7 +29,8 @@ def margin(terms: Array, lopsided: bool = True) -> float:
 
 def interval(value: float, half: float, scarce: int, best: float | None = None, worst: float | None = None) -> Estimate:
     """An interval about `value` that respects the metric's bounds and the skew beside them."""
-    low, high = value - half, value + half
+    low = value - half
+    high = value + half
     if best is not None and worst is not None:
         share = float(np.clip((value - worst) / (best - worst), 0, 1))
         error = half / Z / (best - worst)
@@ -37,8 +38,9 @@ def interval(value: float, half: float, scarce: int, best: float | None = None, 
     elif best is not None and best > value:
         # A loss is skewed to the right; its logarithm is nearly symmetric.
         factor = float(np.exp(min(half / (best - value), 20)))
-        low, high = best - (best - value) * factor, best - (best - value) / factor
-    return Estimate(value=value, low=min(low, value), high=max(high, value), enough=scarce >= CUTOFFS.judge_rows)
+        low = best - (best - value) * factor
+        high = best - (best - value) / factor
+    return Estimate(value=value, low=min(low, value), high=max(high, value), enough=scarce >= SHARED.judge_rows)
 
 
 def _korn_graubard(share: float, error: float, scarce: int) -> tuple[float, float]:
@@ -47,7 +49,8 @@ def _korn_graubard(share: float, error: float, scarce: int) -> tuple[float, floa
         return share, share
     # A perfect score has no spread to measure, and is still no more certain than its rows allow.
     size = share * (1 - share) / error**2 if 1e-12 < share < 1 - 1e-12 else max(scarce, 1)
-    hits, misses = share * size, (1 - share) * size
+    hits = share * size
+    misses = (1 - share) * size
     low = special.betaincinv(hits, misses + 1, TAIL) if hits > 0 else 0
     high = special.betaincinv(hits + 1, misses, 1 - TAIL) if misses > 0 else 1
     return float(low), float(high)
@@ -59,8 +62,9 @@ def difference(seen: float, half: float, scarce: int, optimism: float = 0.0) -> 
     The interval spans the difference as seen and as corrected: a correction may remove a verdict, never make one.
     """
     value = seen - optimism
-    low, high = min(seen, value) - half, max(seen, value) + half
-    if scarce < CUTOFFS.judge_rows:
+    low = min(seen, value) - half
+    high = max(seen, value) + half
+    if scarce < SHARED.judge_rows:
         return Difference(value=value, low=low, high=high, enough=False, verdict="too_few")
     rounding = 1e-9
     return Difference(
@@ -80,7 +84,8 @@ def ratio_terms(top: Array, bottom: Array, units: Array) -> tuple[float, Array]:
 def ratio(top: Array, bottom: Array, units: Array, inflation: float, *, share: bool = True) -> Estimate:
     value, terms = ratio_terms(top, bottom, units)
     # The interval of a share allows for few hits or misses by itself.
-    half, counted = margin(terms * np.sqrt(inflation), lopsided=not share), int(np.count_nonzero(bottom))
+    half = margin(terms * np.sqrt(inflation), lopsided=not share)
+    counted = int(np.count_nonzero(bottom))
     return interval(value, half, counted, 1, 0) if share else interval(value, half, counted)
 
 

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from auditkit.arrays import Array
-from auditkit.errors import InputError
+from auditkit.stats.arrays import Array
 from auditkit.stats.auc import auc_and_influence
 
 JACKKNIFE_BLOCKS = 60
@@ -149,7 +148,8 @@ class _ReplayClassifier(ClassifierMixin, _Replay):  # type: ignore[misc]
     """Its `classes_` are sorted, as scikit-learn's are; `labels` spells our codes."""
 
     def __init__(self, rows: Scored, labels: Array) -> None:
-        self.labels, self.order = labels, np.argsort(labels)
+        self.labels = labels
+        self.order = np.argsort(labels)
         super().__init__(rows, labels[self.order])
 
     def predict(self, _: object) -> Array:
@@ -183,7 +183,8 @@ class Scorer(Metric):
     def value(self, rows: Scored) -> float:
         model: _Replay
         if self.labels is None:
-            model, truth = _ReplayRegressor(rows, None), rows.y
+            model = _ReplayRegressor(rows, None)
+            truth = rows.y
         else:
             model = (_ReplayProbabilities if rows.probabilities else _ReplayDecisions)(rows, self.labels)
             truth = self.labels[rows.y]
@@ -193,7 +194,7 @@ class Scorer(Metric):
         except AttributeError as error:
             if rows.probabilities or "predict_proba" not in str(error):
                 raise
-            raise InputError(f"{self.name} needs probabilities, and the model gives none. Choose another.") from None
+            raise ValueError(f"{self.name} needs probabilities, and the model gives none. Choose another.") from None
         return value / float(rows.weights.sum()) if self.per_row else value
 
     def terms(self, rows: Scored, folds: int) -> Array:

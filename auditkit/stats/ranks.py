@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import rankdata
 
-from auditkit.arrays import Array
+from auditkit.stats.arrays import Array
 
 
 def correlations(matrix: Array) -> Array:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditkit.arrays import Array
-from auditkit.results.records import Difference, Estimate
+from auditkit.stats.arrays import Array
+from auditkit.stats.estimates import Difference, Estimate
 from auditkit.stats.intervals import difference, interval, margin, standard_error
 from auditkit.stats.metrics import AUC, Metric, Scored, Scorer
 
@@ -19,7 +19,7 @@ class Design:
     """Scored rows of the rarer class; all scored rows in regression."""
     inflation: float = 1.0
     """The variance of the mean score over the variance that sampling the scored rows gives."""
-    lumpy: bool = False
+    clustered: bool = False
     """Whether a fold holds too few groups, periods or rows of a class to show their spread by itself."""
     reuse: float = 1.0
     """How many times each row is scored."""
@@ -32,7 +32,7 @@ def cross_validation_inflation(folds: int, reuse: float) -> float:
 
 
 def _margin(terms: Array, folds: Array, design: Design) -> float:
-    if not design.lumpy or len(folds) < 2:
+    if not design.clustered or len(folds) < 2:
         return margin(terms)
     return max(margin(terms), margin((folds - folds.mean()) / np.sqrt(len(folds) * (len(folds) - 1))))
 
@@ -41,7 +41,9 @@ class Score:
     """The mean of a metric over folds. A holdout is a single fold."""
 
     def __init__(self, metric: Metric, parts: tuple[Scored, ...], design: Design) -> None:
-        self.metric, self.parts, self.design = metric, parts, design
+        self.metric = metric
+        self.parts = parts
+        self.design = design
         self.folds = np.array([metric.value(part) for part in parts])
         self.value = float(self.folds.mean())
         self._fold_terms: list[Array] | None = None
@@ -73,7 +75,9 @@ class Score:
 
     def estimate(self, optimism: float = 0.0) -> Estimate:
         """The interval spans the score as seen and as corrected, as that of a difference does."""
-        metric, half, scarce = self.metric, self.margin, self.design.scarce
+        metric = self.metric
+        half = self.margin
+        scarce = self.design.scarce
         seen, corrected = (interval(self.value - cut, half, scarce, metric.best, metric.worst) for cut in (0, optimism))
         # A few swapped pairs show almost no spread, but prove no more than a perfect ranking of the same rows.
         surest = interval(1, 0, scarce, 1, 0).low if metric is AUC else np.inf
@@ -110,7 +114,8 @@ def optimism_of_best(values: Sequence[float], terms: Sequence[Array], draws: int
     This is BBC-CV (Tsamardinos et al., 2018) on the linearised scores: each draw chooses on a random
     half of the units and scores the choice on the other half.
     """
-    centre, units = np.array(values), np.array(terms)
+    centre = np.array(values)
+    units = np.array(terms)
     spread, axes = np.linalg.eigh(units @ units.T)
     noise = np.random.default_rng(0).standard_normal((draws, len(centre))) * np.sqrt(np.maximum(spread, 0)) @ axes.T
     # Noise that all share moves no choice, and would only blur the mean.

@@ -5,12 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditkit.arrays import Array
+from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Scored
-from auditkit.study.blocks import Threshold
-
-SEARCH_POINTS = 1000
-FEWEST_FLAGGED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +51,8 @@ def _shortest_between(low: float, high: float) -> float:
 
 def sweep(rows: Scored, points: int) -> Sweep:
     """About `points` thresholds, from flagging every row to flagging none, dense where the positives are."""
-    score, positive = rows.score.astype(float), rows.y == 1
+    score = rows.score.astype(float)
+    positive = rows.y == 1
     levels = np.linspace(0, 1, points // 2 + 1)
     marks = np.unique([np.quantile(part, levels, method="lower") for part in (score, score[positive])])
     step = max(float(marks[-1] - marks[0]), 1e-3 * float(np.abs(marks).max()), 1e-3) / 100
@@ -68,23 +65,3 @@ def sweep(rows: Scored, points: int) -> Sweep:
         for side in (positive, ~positive)
     )
     return Sweep(thresholds, hits[1:], false_alarms[1:], float(hits[0]), float(false_alarms[0]))
-
-
-def objective(counts: Sweep, wish: Threshold) -> Array:
-    """Higher is better."""
-    return counts.f1 if wish.costs is None else -counts.cost(wish.costs.false_positive, wish.costs.false_negative)
-
-
-def choose(rows: Scored, wish: Threshold) -> tuple[float, bool]:
-    """The threshold that the rule picks on these rows, and whether the rule could be met at all."""
-    counts = sweep(rows, SEARCH_POINTS)
-    place, reachable = int(np.argmax(objective(counts, wish))), True
-    if wish.top_share is not None:
-        place = int(np.argmax(counts.flagged <= wish.top_share))
-    elif wish.min_recall is not None:
-        place = int(np.flatnonzero(counts.recall >= wish.min_recall)[-1])
-    elif wish.min_precision is not None:
-        precision = np.where(counts.hits + counts.false_alarms >= FEWEST_FLAGGED, counts.precision, 0)
-        reachable = bool(precision.max() >= wish.min_precision)
-        place = int(np.argmax(precision >= wish.min_precision if reachable else precision))
-    return float(counts.thresholds[place]), reachable

@@ -3,28 +3,29 @@
 import datetime
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from auditkit.errors import InputError
 from auditkit.study.blocks import (
     About,
     Acceptance,
     AnyCase,
+    CleaningRule,
     Data,
     EffortName,
-    Leakage,
+    LeakageSettings,
     Names,
     PassMarks,
     Round,
-    Rule,
     Section,
-    Split,
+    SplitSettings,
     TaskName,
     Threshold,
     Tuning,
+    comma_separated,
     shorthand,
 )
-from auditkit.study.candidates import Entrant
+from auditkit.study.candidates import CandidateSpec
 
 
 class Study(Section):
@@ -41,11 +42,11 @@ class Study(Section):
     drop: Names = ()
     keep: Names = ()
     categorical: Names = ()
-    clean: tuple[Rule, ...] = ()
+    clean: tuple[CleaningRule, ...] = ()
     derive: str | None = None
     rounds: tuple[Round, ...] = ()
     model: str | None = None
-    candidates: tuple[Entrant, ...] = ()
+    candidates: tuple[CandidateSpec, ...] = ()
     scores: Names = ()
     metric: str | None = None
     goal: float | None = None
@@ -53,13 +54,15 @@ class Study(Section):
     pass_marks: PassMarks = PassMarks()
     subgroups: Names = ()
     accept: tuple[Acceptance, ...] = ()
+    checks: Names = ()
+    only: Annotated[tuple[str, ...], BeforeValidator(comma_separated)] = ()
     about: About = About()
     bootstrap: Annotated[int, Field(ge=20, le=2000)] | None = None
     save_model: bool = False
-    split: Split = Split()
+    split: SplitSettings = SplitSettings()
     tuning: Tuning = Tuning()
     threshold: Annotated[Threshold, shorthand("current")] = Threshold()
-    leakage: Leakage = Leakage()
+    leakage: LeakageSettings = LeakageSettings()
     effort: Annotated[EffortName, AnyCase] = "standard"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
@@ -69,10 +72,12 @@ class Study(Section):
             raise ValueError("give one of model, scores and candidates, not several.")
         if self.scores and self.save_model:
             raise ValueError("with scores alone there is no model to save.")
-        if len({entrant.name for entrant in self.candidates}) < len(self.candidates):
+        if len({spec.name for spec in self.candidates}) < len(self.candidates):
             raise ValueError("give each candidate a name of its own.")
-        if self.weight and any(entrant.resamples for entrant in self.candidates):
+        if self.weight and any(spec.resamples for spec in self.candidates):
             raise ValueError("sample weights cannot follow rows through a step that resamples them.")
+        if self.save_model and self.only and "pr_threshold" not in self.only:
+            raise ValueError("a saved model holds its threshold, so only must include pr_threshold.")
         if self.plausible and self.plausible[0] >= self.plausible[1]:
             raise ValueError("give plausible as [lowest, highest].")
         if self.pass_marks.subgroup_gap and not self.subgroups:

@@ -15,6 +15,10 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def comma_separated(value: Any) -> list[str]:
+    return [name.strip().lower() for entry in listed(value) for name in str(entry).split(",")]
+
+
 def _typed(value: Any) -> Any:
     """Study files are read as plain text, so free-form values get their YAML type back here."""
     if isinstance(value, list):
@@ -72,7 +76,7 @@ class Data(ReadOptions):
     source: str | None = None
 
 
-class Split(Section):
+class SplitSettings(Section):
     folds: Annotated[int, Field(ge=2, le=50)] = 5
     repeats: Annotated[int, Field(ge=1, le=20)] = 1
     holdout: Annotated[float, Field(ge=0, le=0.5)] = 0.2
@@ -82,7 +86,7 @@ class Split(Section):
     splitter: str | None = None
 
 
-class Leakage(Section):
+class LeakageSettings(Section):
     unavailable: Names = ()
     confirmed: dict[str, Annotated[str, Field(min_length=1)]] = {}
 
@@ -165,7 +169,7 @@ class Clamp(Section):
     high: float | None = None
 
 
-class Rule(Section):
+class CleaningRule(Section):
     """One cleaning rule. It looks at a row alone, so it can run before the split."""
 
     drop_copies: bool = False

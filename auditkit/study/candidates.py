@@ -7,7 +7,8 @@ from pydantic import BeforeValidator, model_validator
 from auditkit.errors import suggest
 from auditkit.study.blocks import Range, Section, Value, listed
 
-SHARE, COUNT = "a share between 0 and 1", "a whole number of columns"
+SHARE = "a share between 0 and 1"
+COUNT = "a whole number of columns"
 STEPS: dict[str, tuple[Any, Any]] = {
     # Each step's default argument, and what it accepts.
     "one_hot": (None, None),
@@ -41,7 +42,8 @@ def _accepts(allowed: Any, value: Any) -> bool:
         return value in (allowed or ())
     if isinstance(value, bool) or not isinstance(value, int | float):
         return False
-    whole, share = isinstance(value, int) and value >= 1, 0 < value < 1
+    whole = isinstance(value, int) and value >= 1
+    share = 0 < value < 1
     if allowed in (SHARE, COUNT):
         return share if allowed == SHARE else whole
     return (whole or share) if "components" in allowed else value > 0 or (value == 0 and "variance" in allowed)
@@ -75,7 +77,7 @@ class Step(Section):
         return STEPS[self.step][0] if self.argument is None else self.argument
 
 
-class Entrant(Section):
+class CandidateSpec(Section):
     name: str
     model: str
     steps: Annotated[tuple[Step, ...], BeforeValidator(listed)] = ()

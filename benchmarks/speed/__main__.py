@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from auditkit.cutoffs import EFFORTS
+from auditkit.study.effort import EFFORTS
 from benchmarks.speed.clock import audit, in_turns, measure, script
 from benchmarks.speed.tables import NULL_STUDY, SEARCHED, SHOPPERS, Shape, shop, train_and_fresh
 from benchmarks.verdicts.tables import table

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from auditkit.data.read import read_table
+from auditkit.io.read import read_table
 from auditkit.study.blocks import ReadOptions
 from benchmarks.verdicts.real import FOLDER, catalog
 from benchmarks.verdicts.worlds import World

@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit.battery import baseline, pr_threshold, shap_stability, tuning_plateau
-from auditkit.battery.context import Context
+from auditkit.checks import baseline, pr_threshold, shap_stability, tuning_plateau
+from auditkit.checks.baseline.evidence import Baseline
+from auditkit.checks.context import Context
+from auditkit.checks.pr_threshold.evidence import PrThreshold
+from auditkit.checks.shap_stability.evidence import ShapStability
+from auditkit.checks.tuning_plateau.evidence import TuningPlateau
 from auditkit.data.dataset import Dataset, Holdout
 from auditkit.data.table import Column, Table
 from auditkit.engine.core import Engine
-from auditkit.evaluation import evaluate
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Recipe
-from auditkit.results.evidence import Baseline, PrThreshold, ShapStability, TuningPlateau
-from auditkit.results.records import Estimate
-from auditkit.search import search
-from auditkit.selection import select
+from auditkit.selection.choice import Selection
+from auditkit.selection.evaluation import evaluate
+from auditkit.selection.search import search
+from auditkit.stats.estimates import Estimate
 from auditkit.stats.metrics import Scored
 from auditkit.stats.thresholds import sweep
 from benchmarks.verdicts.designs import DESIGNS, Design
@@ -48,14 +51,14 @@ def _covers(estimate: Estimate | None, truth: float) -> list[float] | None:
 
 
 def _context(dataset: Dataset, holdout: Holdout | None, engine: Engine) -> Context:
-    selection = select(dataset, engine, [])
+    selection = Selection(dataset, engine, [])
     return Context(
         dataset, selection, engine, engine.begin(lambda: evaluate(dataset, holdout, selection, engine, None))
     )
 
 
 def _threshold(context: Context, final: Scored) -> dict[str, Any]:
-    evidence = pr_threshold.run(context)[0]
+    evidence = pr_threshold.CHECK.run(context)[0]
     assert isinstance(evidence, PrThreshold)
     chosen = evidence.points[0]
     assert chosen.cost is not None
@@ -90,7 +93,7 @@ def audit_run(name: str, seed: int, longer: bool = False) -> dict[str, Any]:
         train = Batch(dataset.table, dataset.features, np.arange(len(dataset.table)))
         final = _on_fresh(selection.audited.recipe, train, fresh)
         truth = dataset.metric.value(final) if holdout else _expected(design, context, fresh, seed)
-        tuning = tuning_plateau.run(context)[0]
+        tuning = tuning_plateau.CHECK.run(context)[0]
         assert isinstance(tuning, TuningPlateau)
         record = {
             "design": name, "headline": _covers(headline, truth), "bias": headline.value - truth,
@@ -100,14 +103,15 @@ def audit_run(name: str, seed: int, longer: bool = False) -> dict[str, Any]:
             record |= _threshold(context, final)
         if longer and tuning.verdict == "stop":
             again = [
-                search(dataset, engine, found.default, 10 * len(found.trials), "tpe") for found in selection.searches
+                search(dataset, engine, found.default, 10 * len(found.trials), "tpe")
+                for found in selection.searches.main
             ]
             best = [
                 max(
                     (entry for found in searches for entry in (found.default, found.tuned)),
                     key=lambda entry: entry.value,
                 )
-                for searches in (selection.searches, again)
+                for searches in (selection.searches.main, again)
             ]
             before, after = (dataset.metric.value(_on_fresh(entry.recipe, train, fresh)) for entry in best)
             record["longer"] = (after - before) / selection.floor
@@ -118,7 +122,7 @@ def shuffled_run(name: str, seed: int) -> dict[str, Any]:
     design = DESIGNS[name]
     with warnings.catch_warnings(action="ignore"), Engine(1, cache=False) as engine:
         context = _context(*design.dataset(design.shuffled(seed), seed), engine)
-        ladder = baseline.run(context)[0]
-        ranking = shap_stability.run(context)[0]
+        ladder = baseline.CHECK.run(context)[0]
+        ranking = shap_stability.CHECK.run(context)[0]
     assert isinstance(ladder, Baseline) and isinstance(ranking, ShapStability)
     return {"design": name, "better": ladder.skill.verdict == "better", "stable": ranking.verdict == "stable"}

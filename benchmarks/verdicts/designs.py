@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit.cutoffs import CUTOFFS
 from auditkit.data.dataset import Dataset, Holdout, build_dataset
 from auditkit.data.inputs import Inputs, Source
+from auditkit.stats.cutoffs import SHARED
 from auditkit.study import build_study
 from auditkit.study.blocks import ReadOptions
 from benchmarks.verdicts.worlds import Draw, World
@@ -25,7 +25,7 @@ class Design:
     def draw(self, seed: int) -> Draw:
         """A table with enough rows of the rarer class to be judged."""
         draws = (self.world.draw(self.rows, seed + attempt * 10**6) for attempt in range(100))
-        return next(draw for draw in draws if self.world.task != "binary" or draw.frame.y.sum() >= CUTOFFS.judge_rows)
+        return next(draw for draw in draws if self.world.task != "binary" or draw.frame.y.sum() >= SHARED.judge_rows)
 
     def dataset(self, frame: pd.DataFrame, seed: int, **settings: Any) -> tuple[Dataset, Holdout | None]:
         study = build_study({"target": "y", "seed": seed, **self.settings, **settings})

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit.arrays import Array
+from auditkit.stats.arrays import Array
 from benchmarks.verdicts.worlds import Draw, World
 
 

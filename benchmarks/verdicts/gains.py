@@ -7,8 +7,8 @@ import numpy as np
 
 from auditkit.engine.core import Engine
 from auditkit.models.builtin import boosting, ladder, probe
-from auditkit.results.records import Difference
-from auditkit.selection import try_out
+from auditkit.selection.choice import try_out
+from auditkit.stats.estimates import Difference
 from auditkit.stats.scores import Score, compare
 from benchmarks.verdicts.designs import DESIGNS
 

@@ -9,17 +9,17 @@ from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
-from auditkit.arrays import Array
-from auditkit.battery import leakage
-from auditkit.battery.context import Context
+from auditkit.checks import leakage_ablation
+from auditkit.checks.context import Context
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import Inputs, Source
 from auditkit.engine.core import Engine
 from auditkit.errors import InputError
-from auditkit.evaluation import evaluate
-from auditkit.models.builtin import Constant, probe
+from auditkit.models.builtin import probe
 from auditkit.results.records import Finding
-from auditkit.selection import Selection, try_out
+from auditkit.selection.choice import Selection
+from auditkit.selection.evaluation import evaluate
+from auditkit.stats.arrays import Array
 from auditkit.study import build_study
 from auditkit.study.blocks import ReadOptions
 from benchmarks.verdicts.faults import FAULTS, Planted
@@ -39,13 +39,9 @@ def leakage_findings(planted: Planted) -> list[Finding]:
         dataset, holdout, _ = build_dataset(
             study, Inputs(Source.of(frame[:cut], ReadOptions()), test, derive=planted.derive)
         )
-        constant, audited = (
-            try_out(dataset, engine, Constant(), ()),
-            try_out(dataset, engine, probe(dataset.table.task, 0), dataset.features),
-        )
-        selection = Selection(constant=constant, audited=audited, built_in=True, floor=0.0)
+        selection = Selection(dataset, engine, [probe(dataset.table.task, 0)])
         evaluating = engine.begin(lambda: evaluate(dataset, holdout, selection, engine, None))
-        return leakage.run(Context(dataset, selection, engine, evaluating))[1]
+        return leakage_ablation.CHECK.run(Context(dataset, selection, engine, evaluating))[1]
 
 
 def names_it(planted: Planted, findings: list[Finding]) -> bool:

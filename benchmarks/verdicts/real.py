@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 import auditkit
+from auditkit.display.text import estimate, point, shorten
 from auditkit.pipeline import Options, run_files
-from auditkit.provenance import Origin
-from auditkit.render.text import estimate, point, shorten
+from auditkit.results.provenance import Origin
 from auditkit.study import build_study
 from benchmarks.verdicts.faults import COLUMN, ROWS, Planted
 from benchmarks.verdicts.leaks import names_it

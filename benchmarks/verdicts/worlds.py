@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from auditkit.arrays import Array
+from auditkit.stats.arrays import Array
 
 GROUP_SIZE = 20
 MEMORY = 0.95

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from auditkit import battery
 from auditkit.engine import local
 from auditkit.study.file import load_study
 from tests.helpers import CHECKS, contents, leaky, real, table
@@ -16,7 +15,7 @@ from tests.helpers import CHECKS, contents, leaky, real, table
 def test_online_shoppers_rests_on_page_values(cli):
     ran = cli("run", real("online_shoppers/online_shoppers_intention.csv"), "--target", "Revenue")
     stored = json.loads(Path("audit/results.json").read_text())
-    assert (ran.status, stored["schema"], stored["verdict"]) == (0, 1, "questions")
+    assert (ran.status, stored["schema"], stored["verdict"]) == (0, 2, "questions")
     assert (stored["data"]["rows"], stored["data"]["task"], stored["data"]["positive"]) == (12330, "binary", "True")
     assert {name: check["status"] for name, check in stored["checks"].items()} == dict.fromkeys(CHECKS, "done")
     assert stored["headline"]["low"] < 0.93 < stored["headline"]["high"]
@@ -79,7 +78,7 @@ def test_bad_input_exits_2_with_one_message_and_leaves_the_earlier_report(cli, r
 
 
 def test_a_check_that_crashes_leaves_the_others_and_exits_3(audit_file, monkeypatch):
-    monkeypatch.setitem(battery.CHECKS, "noise_floor", lambda context: 1 / 0)
+    monkeypatch.setattr("auditkit.checks.noise_floor.run.spread_limits", lambda count: 1 / 0)
     ran, stored = audit_file(table(400), formats="html")
     assert (ran.status, stored["verdict"], "Traceback" in ran.err) == (3, "incomplete", False)
     assert [name for name, check in stored["checks"].items() if check["status"] != "done"] == ["noise_floor"]

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditkit.data.cells import Change, as_dates, tidy
 from auditkit.errors import InputError
+from auditkit.io.cells import Change, as_dates, tidy
 from auditkit.study.blocks import ReadOptions
 
 DAYS = [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-03")]

@@ -11,9 +11,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from auditkit import limits
-from auditkit.data.read import read_table
 from auditkit.errors import InputError
+from auditkit.io import limits
+from auditkit.io.read import read_table
 from auditkit.study.blocks import ReadOptions
 from tests.helpers import real
 

@@ -8,7 +8,7 @@ from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
 from auditkit.errors import InputError
 from auditkit.models.staged import staged
-from auditkit.selection import try_out
+from auditkit.selection.choice import try_out
 from auditkit.study import build_study
 from auditkit.study.candidates import MODELS, STEPS
 from tests.helpers import table
@@ -16,10 +16,10 @@ from tests.helpers import table
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-def tried(frame, **entrant):
+def tried(frame, **spec):
     """A candidate's score, and the rows and columns after each of its steps."""
     inputs, named = inputs_from_python(None, frame, "y", None, {})
-    study = build_study({**named, "candidates": [{"name": "mine", **entrant}]})
+    study = build_study({**named, "candidates": [{"name": "mine", **spec}]})
     dataset = build_dataset(study, inputs)[0]
     recipe = staged(study.candidates[0], study, dataset.table.task)
     with Engine(1, cache=False) as engine:
@@ -72,7 +72,7 @@ def test_selection_and_oversampling_on_pure_noise_leave_the_score_at_chance(step
 
 
 @pytest.mark.parametrize(
-    ("entrant", "message"),
+    ("spec", "message"),
     [
         ({"model": "ridge", "steps": ["smot"]}, "Did you mean 'smote'"),
         ({"model": "ridge", "steps": [{"cap": 99}]}, "share between 0 and 1"),
@@ -81,6 +81,6 @@ def test_selection_and_oversampling_on_pure_noise_leave_the_score_at_chance(step
         ({"model": "ridge", "steps": ["smote"]}, "regression"),
     ],
 )
-def test_a_faulty_candidate_is_refused(entrant, message):
+def test_a_faulty_candidate_is_refused(spec, message):
     with pytest.raises(InputError, match=message):
-        tried(gappy("regression"), **entrant)
+        tried(gappy("regression"), **spec)

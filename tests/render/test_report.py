@@ -13,10 +13,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 import auditkit
-from auditkit.render import text
+from auditkit.checks.catalogue import EVIDENCE
+from auditkit.display import text
 from auditkit.render.output import render
-from auditkit.results import SCHEMA, parse_results
-from auditkit.results.records import Difference, Estimate
+from auditkit.results import SCHEMA
+from auditkit.results.opening import parse_results
+from auditkit.stats.estimates import Difference, Estimate
 from tests.helpers import ROOT, need, quick, table
 
 HOSTILE = [
@@ -114,7 +116,7 @@ def test_a_team_overrides_a_partial_the_css_and_the_logo(cli, report):
 
 
 def test_an_audit_shows_itself_in_a_notebook(report):
-    audit = auditkit.Audit(parse_results((report / "audit/results.json").read_bytes(), "results.json"))
+    audit = auditkit.Audit(parse_results((report / "audit/results.json").read_bytes(), "results.json", EVIDENCE))
     assert "Is the model better than something simple?" in audit._repr_html_()
     assert repr(audit).startswith("Clear.")
 
@@ -122,7 +124,7 @@ def test_an_audit_shows_itself_in_a_notebook(report):
 @pytest.mark.parametrize("version", range(1, SCHEMA + 1))
 def test_a_file_of_each_schema_version_renders_whole(version):
     stored = (ROOT / f"tests/fixtures/results-v{version}.json").read_bytes()
-    results = parse_results(stored, "fixture")
+    results = parse_results(stored, "fixture", EVIDENCE)
     assert json.loads(results.to_json()) == json.loads(stored)
     assert results.title in Page(render(results, {"html"}).files["report.html"].decode()).text
 

@@ -3,15 +3,15 @@
 import sys
 from pathlib import Path
 
-from auditkit.cutoffs import EFFORTS
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import load_inputs
 from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
 from auditkit.models.builtin import boosting
-from auditkit.search import search
-from auditkit.selection import try_out
+from auditkit.selection.choice import try_out
+from auditkit.selection.search import search
 from auditkit.study import build_study
+from auditkit.study.effort import EFFORTS
 
 study = build_study({"data": sys.argv[1], "test": sys.argv[2], "target": "y", "effort": sys.argv[3]})
 dataset, fresh, _ = build_dataset(study, load_inputs(study, Path()))

@@ -1,0 +1,1 @@
+"""The checks: one folder each, whose `CHECK` holds all there is to know about it."""

@@ -1,0 +1,25 @@
+"""Is the model better than something simple?"""
+
+from auditkit.checks.baseline import figures
+from auditkit.checks.baseline.evidence import Baseline
+from auditkit.checks.baseline.run import run
+from auditkit.checks.check import Check
+
+CHECK = Check(
+    name="baseline",
+    title="Baseline",
+    question="Is the model better than something simple?",
+    evidence=Baseline,
+    codes=(
+        "baseline.beaten",
+        "baseline.holdout_gap",
+        "baseline.implausible",
+        "baseline.no_skill",
+        "baseline.too_few",
+        "baseline.too_good",
+    ),
+    run=run,
+    figures=(figures.ladder, figures.curve),
+    core=True,
+    place=10,
+)

@@ -1,0 +1,42 @@
+"""What the baseline check stores."""
+
+from auditkit.results.records import Evidence
+from auditkit.stats.estimates import Difference, Estimate, Record
+
+
+class Rung(Record):
+    name: str
+    tuned: bool
+    own: bool
+    """The user's model or one of the study's candidates, as against a built-in yardstick."""
+    audited: bool
+    score: Estimate
+    against_audited: Difference | None
+
+
+class OtherMetric(Record):
+    metric: str
+    label: str
+    score: Estimate
+    constant: float
+
+
+class CurvePoint(Record):
+    rows: int
+    score: Estimate
+
+
+class Baseline(Evidence):
+    skill: Difference
+    ladder: tuple[Rung, ...]
+    metrics: tuple[OtherMetric, ...]
+    training: float | None
+    cross_validated: Estimate
+    optimism: float
+    """What a cross-validated headline has been lowered by, for the choice among models."""
+    holdout_gap: Difference | None
+    curve: tuple[CurvePoint, ...]
+    curve_folds: int | None = None
+    """How many folds are behind the curve, where a large table needs fewer than all."""
+    more_rows: Difference | None
+    """The gain from half the training rows to all of them."""

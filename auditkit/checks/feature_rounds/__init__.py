@@ -1,0 +1,18 @@
+"""Did the features earn their place?"""
+
+from auditkit.checks.check import Check
+from auditkit.checks.feature_rounds import figures
+from auditkit.checks.feature_rounds.evidence import FeatureRounds
+from auditkit.checks.feature_rounds.run import run
+
+CHECK = Check(
+    name="feature_rounds",
+    title="Features",
+    question="Did the features earn their place?",
+    evidence=FeatureRounds,
+    codes=("goal.missed", "goal.too_close", "rounds.harmful", "rounds.no_gain"),
+    run=run,
+    figures=(figures.stages, figures.gains, figures.subsets),
+    core=True,
+    place=40,
+)

@@ -1,0 +1,27 @@
+"""Is the score real, or does something give the answer away?"""
+
+from auditkit.checks.check import Check
+from auditkit.checks.leakage_ablation import figures
+from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
+from auditkit.checks.leakage_ablation.evidence import Leakage
+from auditkit.checks.leakage_ablation.run import run
+
+CHECK = Check(
+    name="leakage_ablation",
+    title="Leakage",
+    question="Is the score real, or does something give the answer away?",
+    evidence=Leakage,
+    codes=(
+        "leakage.duplicates",
+        "leakage.feature",
+        "leakage.groups",
+        "leakage.identifier",
+        "leakage.preprocessing",
+        "leakage.time",
+    ),
+    cutoffs=CUTOFFS,
+    run=run,
+    figures=(figures.peeling, figures.growth),
+    core=True,
+    place=20,
+)

@@ -1,0 +1,20 @@
+"""How large must a difference be to mean anything?"""
+
+from auditkit.checks.check import Check
+from auditkit.checks.noise_floor import figures
+from auditkit.checks.noise_floor.cutoffs import CUTOFFS
+from auditkit.checks.noise_floor.evidence import NoiseFloor
+from auditkit.checks.noise_floor.run import run
+
+CHECK = Check(
+    name="noise_floor",
+    title="Noise floor",
+    question="How large must a difference be to mean anything?",
+    evidence=NoiseFloor,
+    codes=("noise.unstable",),
+    cutoffs=CUTOFFS,
+    run=run,
+    figures=(figures.folds, figures.spreads, figures.bootstrap),
+    core=True,
+    place=30,
+)

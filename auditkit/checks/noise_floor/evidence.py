@@ -1,0 +1,24 @@
+"""What the noise_floor check stores."""
+
+from typing import Literal
+
+from auditkit.results.records import Evidence
+from auditkit.stats.estimates import Estimate, Record
+
+
+class Bootstrap(Record):
+    scores: tuple[float, ...]
+    middle: Estimate
+    """The median of the refits' scores, and the range of all but the outermost 5%."""
+
+
+class NoiseFloor(Evidence):
+    verdict: Literal["quiet", "unstable", "too_few"]
+    folds: tuple[Estimate, ...]
+    spread: Estimate
+    sampling: float
+    hanley_mcneil: float | None
+    seeds: tuple[float, ...]
+    seed_spread: float | None
+    smallest_difference: float
+    bootstrap: Bootstrap | None

@@ -1,0 +1,53 @@
+from matplotlib.axes import Axes
+
+from auditkit.checks.pr_threshold.evidence import PrThreshold
+from auditkit.display.charts import BLUE, GREY, INK, ORANGE, PALE, mark, panel
+from auditkit.results import Results
+
+
+def _unit_square(x: str, y: str) -> Axes:
+    axes = panel(x, y)
+    axes.set(xlim=(-0.02, 1.02), ylim=(0, 1.03))
+    return axes
+
+
+def precision_recall(check: PrThreshold, results: Results) -> Axes:
+    axes = _unit_square("Recall", "Precision")
+    axes.plot(check.curves.recall, check.curves.precision, color=BLUE)
+    axes.axhline(check.prevalence, color=GREY, linestyle=(0, (3, 2)), linewidth=1, label="chance")
+    styles = {
+        "chosen": ("o", ORANGE, "chosen"),
+        "default": ("s", GREY, "0.5"),
+        "current": ("^", INK, "in use"),
+    }
+    for point in check.points:
+        if point.precision is not None:
+            marker, colour, name = styles[point.name]
+            axes.plot(point.recall.value, point.precision.value, marker, color=colour, label=name)
+    return axes
+
+
+def roc(check: PrThreshold, results: Results) -> Axes:
+    axes = _unit_square("False positive rate", "Recall")
+    axes.plot([*check.curves.false_positive_rate, 0], [*check.curves.recall, 0], color=BLUE)
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle=(0, (3, 2)), linewidth=1, label="chance")
+    chosen = check.points[0]
+    axes.plot(
+        chosen.counts[1] / (chosen.counts[1] + chosen.counts[3]), chosen.recall.value, "o", color=ORANGE, label="chosen"
+    )
+    return axes
+
+
+def sweep(check: PrThreshold, results: Results) -> Axes:
+    curves = check.curves
+    costs = check.rule == "costs"
+    axes = panel("Threshold", "Cost a row" if costs else "Score", wide=True)
+    if check.as_good is not None:
+        axes.axvspan(*check.as_good, color=PALE, linewidth=0, label="about as good")
+    if not costs:
+        axes.plot(curves.thresholds, curves.precision, color=GREY, linewidth=1, label="precision")
+        axes.plot(curves.thresholds, curves.recall, color=GREY, linewidth=1, linestyle=":", label="recall")
+    axes.plot(curves.thresholds, curves.objective, color=BLUE, label="cost" if costs else "F1")
+    mark(axes, check.points[0].threshold, "chosen")
+    axes.set_ylim(bottom=0)
+    return axes

@@ -1,0 +1,21 @@
+"""Can the explanation be trusted?"""
+
+from auditkit.checks.check import Check, needs_model
+from auditkit.checks.shap_stability import figures
+from auditkit.checks.shap_stability.cutoffs import CUTOFFS
+from auditkit.checks.shap_stability.evidence import ShapStability
+from auditkit.checks.shap_stability.run import run
+
+CHECK = Check(
+    name="shap_stability",
+    title="Explanation",
+    question="Can the explanation be trusted?",
+    evidence=ShapStability,
+    codes=("shap.unstable",),
+    cutoffs=CUTOFFS,
+    applies=needs_model,
+    run=run,
+    figures=(figures.importance, figures.beeswarm),
+    core=True,
+    place=60,
+)

@@ -1,0 +1,92 @@
+"""Do the rows that were scored look like the rows that were trained on?"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtri
+
+from auditkit.checks.check import not_tested
+from auditkit.checks.context import Context
+from auditkit.checks.shift.cutoffs import CUTOFFS
+from auditkit.checks.shift.evidence import Moved, Shift
+from auditkit.data.table import Column, Split
+from auditkit.results.records import Finding, Outcome
+from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED
+from auditkit.stats.estimates import Estimate
+from auditkit.stats.metrics import by_unit
+
+BINS = 8
+LISTED = 8
+
+
+def _bins(column: Column, split: Split) -> Array:
+    """A bin for every row: quantiles or the commonest levels of both sides together, and one for gaps."""
+    rows = np.concatenate([split.train, split.test])
+    if column.categorical or column.values.nunique() <= BINS:
+        rank = np.argsort(
+            np.argsort(-np.bincount(column.codes[rows] + 1, minlength=column.distinct + 1), kind="stable")
+        )
+        return np.asarray(np.minimum(rank[column.codes + 1], 2 * BINS))
+    edges = np.nanquantile(column.numbers[rows], np.arange(1, BINS) / BINS)
+    return np.where(np.isnan(column.numbers), BINS, np.searchsorted(edges, column.numbers))
+
+
+def _distance(bins: Array, split: Split, units: Array | None, level: float) -> Estimate:
+    """Total variation: the share of rows that would have to change bin. The limits are from the chi-square."""
+    before, after = (
+        np.bincount(bins[rows], minlength=bins.max() + 1) / len(rows) for rows in (split.train, split.test)
+    )
+    used = np.flatnonzero(before + after)
+    clustering = 1.0
+    if units is not None and before.max() < 1:
+        between = sum(np.sum(by_unit((bins[split.train] == k) - before[k], units[split.train]) ** 2) for k in used)
+        clustering = max(float(between / (len(split.train) * np.sum(before * (1 - before)))), 1.0)
+    size = clustering * (1 / len(split.train) + 1 / len(split.test))
+    noise = float(np.sqrt(chdtri(max(len(used) - 1, 1), level) * size)) / 2
+    distance = float(np.abs(before - after).sum() / 2)
+    return Estimate(value=distance, low=max(distance - noise, 0), high=min(distance + noise, 1))
+
+
+def run(context: Context) -> Outcome:
+    dataset = context.dataset
+    evaluation = context.evaluation
+    table = dataset.table
+    if evaluation.holdout is not None:
+        split = Split(np.arange(len(table)), len(table) + np.arange(len(evaluation.judged.scored.y)))
+    elif dataset.study.forward:
+        split = dataset.plan.working[-1]
+    else:
+        return not_tested("There is no holdout, test table or order in time to compare with."), []
+
+    def both_sides(name: str) -> Column:
+        column = table.columns[name]
+        if evaluation.holdout is None:
+            return column
+        values = pd.concat([column.values, evaluation.judged.column(name).values], ignore_index=True)
+        return Column(values, values, column.categorical)
+
+    names = (*dataset.plain(), dataset.study.target)
+    # Blocks of time differ by the very drift that is sought, so only groups and copies widen the limits.
+    units = table.units if table.clustered and table.times is None else None
+    level = (1 - SHARED.confidence) / len(names)
+    distances = {name: _distance(_bins(both_sides(name), split), split, units, level) for name in names}
+    moved = [
+        Moved(
+            column=name,
+            distance=distance,
+            shifted=distance.value >= CUTOFFS.shift and distance.low >= CUTOFFS.shift / 2,
+        )
+        for name, distance in sorted(distances.items(), key=lambda entry: -entry[1].value)
+    ]
+    shifted = tuple(entry.column for entry in moved if entry.shifted)
+    evidence = Shift(
+        against="test_table"
+        if evaluation.basis == "test_table"
+        else "later_rows"
+        if dataset.study.forward
+        else "holdout",
+        rows=(len(split.train), len(split.test)),
+        compared=len(names),
+        columns=tuple(entry for place, entry in enumerate(moved) if place < LISTED or entry.shifted),
+    )
+    return evidence, [Finding(code="shift.found", severity="warning", columns=shifted)] if shifted else []

@@ -1,0 +1,112 @@
+"""`auditkit run`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from auditkit.cli.shared import (
+    AllowPickle,
+    Effort,
+    Formats,
+    Jobs,
+    NoCache,
+    Out,
+    Overrides,
+    Positive,
+    Read,
+    Seed,
+    Target,
+    Task,
+    check_places,
+    data_settings,
+    flag,
+    given,
+    model_setting,
+    publish,
+    run_audit,
+)
+from auditkit.errors import InputError
+from auditkit.io.formats import DEFAULT, parse_formats
+from auditkit.results.provenance import Origin
+from auditkit.study import build_study
+from auditkit.study.file import load_study
+
+
+class Gate(StrEnum):
+    warning = "warning"
+    critical = "critical"
+
+
+def run(
+    source: Annotated[Path, Argument(help="A table, a study.yml or a study's folder.", metavar="TABLE|STUDY")],
+    target: Target = None,
+    positive: Positive = None,
+    task: Task = None,
+    data: Annotated[Path | None, flag("The table for a study, in place of the one it names.", "FILE")] = None,
+    read: Read = None,
+    group: Annotated[str | None, flag("Rows that share this column stay on one side of a split.", "COL")] = None,
+    time: Annotated[str | None, flag("Splits run forward along this column.", "COL")] = None,
+    weight: Annotated[str | None, flag("Sample weights.", "COL")] = None,
+    drop: Annotated[list[str] | None, flag("Leave this column out; may be repeated.", "COL")] = None,
+    test: Annotated[Path | None, flag("Rows to score last, in place of a holdout.", "TABLE")] = None,
+    model: Annotated[str | None, flag("module:factory, or a .skops, .json or .ubj file.", "MODEL")] = None,
+    allow_pickle: AllowPickle = False,
+    scores: Annotated[list[str] | None, flag("Audit the predictions in this column.", "COL")] = None,
+    metric: Annotated[str | None, flag("A scikit-learn scorer; roc_auc or r2 by default.", "NAME")] = None,
+    goal: Annotated[float | None, flag("The score to reach.", "SCORE")] = None,
+    threshold: Annotated[float | None, flag("The threshold now in use.", "T")] = None,
+    only: Annotated[list[str] | None, flag("Run these checks alone; the verdict is then never clear.", "LIST")] = None,
+    out: Out = Path("audit"),
+    formats: Formats = DEFAULT,
+    templates: Overrides = None,
+    effort: Effort = None,
+    seed: Seed = None,
+    n_jobs: Jobs = -1,
+    no_cache: NoCache = False,
+    scheduler: Annotated[str | None, flag("Send the fits to this Dask scheduler.", "ADDRESS")] = None,
+    fail_on: Annotated[Gate | None, Option(help="Exit with 1 on a finding this severe or worse.")] = None,
+) -> None:
+    """Run the checks on a table or a study, and write the report."""
+    wanted = parse_formats(formats)
+    is_study = source.is_dir() or source.suffix.lower() in (".yml", ".yaml")
+    check_places(out, templates)
+    if not is_study and not source.exists():
+        raise InputError(f"{source} does not exist. Give a table, a study.yml or a study's folder.")
+    if not is_study and (target is None or data is not None):
+        raise InputError("A table needs --target COL, the column to predict; --data goes with a study.")
+    flags = given(
+        {
+            "data": data_settings(data if is_study else source, read),
+            "test": data_settings(test, None),
+            "target": target,
+            "positive": positive,
+            "task": task,
+            "group": group,
+            "time": time,
+            "weight": weight,
+            "drop": drop,
+            "model": model_setting(model),
+            "scores": scores,
+            "metric": metric,
+            "goal": goal,
+            "threshold": given({"current": threshold}),
+            "only": only,
+            "effort": effort,
+            "seed": seed,
+        }
+    )
+    if is_study:
+        study, folder = load_study(source)
+        study = study.with_settings(flags | ({"drop": [*study.drop, *drop]} if drop else {}))
+        origin = Origin("study", folder, tuple(flags))
+    else:
+        study = build_study(flags, "The options")
+        origin = Origin("flags")
+    finished = run_audit(study, origin, n_jobs, not no_cache, allow_pickle, scheduler)
+    results = finished.results
+    status = publish(results, wanted, out, templates, finished)
+    tripped = fail_on is not None and any(finding.severity in (fail_on, "critical") for finding in results.findings)
+    raise typer.Exit(1 if tripped else status)

@@ -1,0 +1,1 @@
+"""How numbers and names are shown: as words, and as charts."""

@@ -1,0 +1,1 @@
+"""A file in, a frame out; and writing a folder safely."""

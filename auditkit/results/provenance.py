@@ -1,0 +1,127 @@
+"""What a reader needs to reproduce an audit, with no path of this machine in it."""
+
+import datetime
+import hashlib
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from auditkit.environment import versions
+from auditkit.errors import InputError
+from auditkit.results.summary import Provenance
+from auditkit.study import Study
+from auditkit.study.code import file_of
+
+PLAIN_FLAGS = (
+    "target",
+    "positive",
+    "task",
+    "group",
+    "time",
+    "weight",
+    "drop",
+    "model",
+    "scores",
+    "metric",
+    "goal",
+    "only",
+)
+PATH_KEYS = ("path", "model", "derive", "generator", "splitter")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a study was given."""
+
+    kind: Literal["study", "flags", "demo", "python"]
+    folder: Path = Path()
+    """Where its paths start from."""
+    flags: tuple[str, ...] = ()
+
+
+def report_date(study: Study) -> datetime.date:
+    if study.date is not None:
+        return study.date
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        moment = datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else None
+    except (ValueError, OverflowError):
+        raise InputError(f"SOURCE_DATE_EPOCH must be seconds since 1970, got {epoch!r}.") from None
+    return (moment or datetime.datetime.now(datetime.UTC)).date()
+
+
+def _without_folders(settings: Any, key: str = "") -> Any:
+    if isinstance(settings, dict):
+        return {name: _without_folders(value, name) for name, value in settings.items()}
+    if isinstance(settings, list):
+        return [_without_folders(value, key) for value in settings]
+    if not isinstance(settings, str):
+        return settings
+    if key == "query":
+        # Its literals are values of the table.
+        return f"withheld, SHA-256 {hashlib.sha256(settings.encode()).hexdigest()[:12]}"
+    is_path = key in PATH_KEYS or (key in ("source", "data_origin") and Path(settings).is_absolute())
+    return re.split(r"[/\\]", settings)[-1] if is_path else settings
+
+
+def stored_settings(study: Study) -> dict[str, Any]:
+    settings = study.model_dump(mode="json", exclude_defaults=True)
+    if arguments := settings.get("data", {}).get("arguments"):
+        settings["data"]["arguments"] = {
+            name: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+            for name, value in arguments.items()
+        }
+    return dict(_without_folders(settings))
+
+
+def _command(settings: dict[str, Any], origin: Origin) -> str:
+    if origin.kind == "python":
+        return "auditkit.audit(estimator, X, y, ...)"
+    given = {key: value for key, value in settings.items() if origin.kind == "flags" or key in origin.flags}
+    data = dict(given.get("data", {}))
+    table = data.pop("path", [])
+    words = {"demo": ["demo"], "study": ["run", "study.yml"], "flags": ["run", table]}[origin.kind]
+    flags = {
+        "data": [] if origin.kind == "flags" else table,
+        **{name: given.get(name, []) for name in PLAIN_FLAGS},
+        "read": [f"{key}={value}" for key, values in data.items() if origin.kind == "flags" for value in _each(values)],
+        "test": given.get("test", {}).get("path", []),
+        "threshold": given.get("threshold", {}).get("current", []),
+        **{name: given.get(name, []) for name in ("effort", "seed")},
+    }
+    words += [word for name, values in flags.items() for value in _each(values) for word in (f"--{name}", str(value))]
+    return shlex.join(["auditkit", *words])
+
+
+def _each(values: Any) -> list[Any]:
+    return values if isinstance(values, list) else [values]
+
+
+def code_references(study: Study) -> list[str]:
+    """Everything that the study names and that would be run or loaded as a model."""
+    tables = [study.data, study.test, *(stage.table for stage in study.rounds)]
+    named = [
+        study.model,
+        study.derive,
+        study.split.splitter,
+        *study.checks,
+        *(table.generator for table in tables if table),
+    ]
+    return [reference for reference in named if reference]
+
+
+def provenance(study: Study, origin: Origin) -> Provenance:
+    settings = stored_settings(study)
+    files = [file for reference in code_references(study) if (file := file_of(reference, origin.folder))]
+    return Provenance(
+        date=report_date(study),
+        study=settings,
+        origin=origin.kind,
+        flags=tuple(sorted(origin.flags)),
+        command=_command(settings, origin),
+        code={file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files},
+        versions=versions(),
+    )

@@ -1,0 +1,1 @@
+"""The ladder, the searches, and the one scoring of the holdout."""

@@ -1,0 +1,212 @@
+"""Climb the ladder, run the searches, and freeze the model that is audited. The holdout plays no part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from auditkit.data.dataset import Dataset
+from auditkit.data.plan import Plan
+from auditkit.data.table import Split
+from auditkit.engine.core import Engine
+from auditkit.engine.lazy import once
+from auditkit.errors import InputError, suggest
+from auditkit.models.boosting import Boosting
+from auditkit.models.builtin import Constant, ladder
+from auditkit.models.recipe import Recipe
+from auditkit.models.staged import staged
+from auditkit.selection.search import Candidate, Search, search
+from auditkit.stats.cutoffs import SHARED
+from auditkit.stats.intervals import Z
+from auditkit.stats.scores import Score, best_constant, compare, optimism_of_best
+from auditkit.study.blocks import Method
+from auditkit.study.candidates import CandidateSpec
+from auditkit.study.effort import EFFORTS
+
+ROUNDING = 1e-6
+TWIN_ERROR = 0.7
+"""The error of a difference between two unlike models, as a share of one score's error, at the least."""
+
+
+@dataclass(frozen=True, eq=False)
+class Searches:
+    main: tuple[Search, ...] = ()
+    first_round: tuple[Search, ...] = ()
+    """The same searches on the first of several feature rounds."""
+    rivals: tuple[Search, ...] = ()
+    """The first search again by other methods. They are compared, and never chosen."""
+    error: Exception | None = None
+
+
+def _guess(dataset: Dataset, engine: Engine) -> Candidate:
+    plan = dataset.plan
+    table = dataset.table
+    if plan.pooled:
+        # Refitted without each row in turn, a constant guess always leans away from that row.
+        plan = Plan((Split(np.arange(len(table)), np.concatenate([fold.test for fold in plan.folds])),), ())
+    prior = engine.score(Constant(), table, (), plan, dataset.metric)
+    return Candidate(Constant(), (), best_constant(prior, dataset.metric, table.task.classifies))
+
+
+def try_out(dataset: Dataset, engine: Engine, recipe: Recipe, columns: tuple[str, ...]) -> Candidate:
+    """Cross-validate a recipe. With no column left to use, it is the constant guess."""
+    if not columns and recipe.needs_columns:
+        return _guess(dataset, engine)
+    return Candidate(recipe, columns, engine.score(recipe, dataset.table, columns, dataset.plan, dataset.metric))
+
+
+def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
+    """The first candidate within one standard error of the best.
+
+    A whole interval would be too generous: on a small table it would hand the choice to a far worse model.
+    """
+    best = max(candidates, key=lambda candidate: candidate.value)
+
+    def allowed(candidate: Candidate) -> float:
+        # An erratic candidate must not be excused by its own noise.
+        return min(compare(candidate.score, best.score).margin, best.score.margin) / Z + ROUNDING * abs(best.value)
+
+    return next(candidate for candidate in candidates if best.value - candidate.value <= allowed(candidate))
+
+
+def _first_that_fits(dataset: Dataset, engine: Engine, adapters: Sequence[Recipe], who: str) -> Candidate:
+    errors = []
+    for recipe in adapters:
+        try:
+            return try_out(dataset, engine, recipe, dataset.features)
+        except InputError:
+            raise
+        except Exception as error:
+            errors.append(error)
+    # The last way gave the most help, so its error is the one that help could not cure.
+    cause = errors[-1]
+    raise InputError(f"{who} could not be fitted and scored: {type(cause).__name__}: {cause}") from cause
+
+
+def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
+    """Without a model of the user's, the study's space is XGBoost's."""
+    space = dataset.study.tuning.space
+    if not space or not isinstance(recipe, Boosting):
+        return recipe
+    for name in space.keys() - recipe.tunable:
+        raise InputError(f"XGBoost cannot tune {name!r}, named by tuning.space. {suggest(name, recipe.tunable)}")
+    return replace(recipe, space=space, starts=())
+
+
+def _floor(audited: Score, others: Sequence[Score]) -> float:
+    margins = [compare(other, audited).margin for other in others if other is not audited]
+    typical = max(float(np.median(margins)) if margins else 0.0, TWIN_ERROR * audited.estimate().margin)
+    return typical * (Z + float(ndtri(SHARED.power))) / Z
+
+
+def _enter(dataset: Dataset, engine: Engine, spec: CandidateSpec) -> Candidate:
+    recipe = staged(spec, dataset.study, dataset.table.task)
+    return _first_that_fits(dataset, engine, [recipe], f"The candidate {spec.name!r}")
+
+
+def _chosen(field: list[Candidate]) -> tuple[Candidate, float]:
+    """The simplest of the best, and its optimism: it may score no more than the best does, once corrected."""
+    audited = simplest_best(field)
+    values = [entry.value for entry in field]
+    root = np.sqrt(audited.score.design.inflation)
+    fair_best = max(values) - optimism_of_best(values, [entry.score.terms / root for entry in field])
+    return audited, audited.score.value - min(audited.value, fair_best)
+
+
+class Selection:
+    """The audited model and its rivals. The ladder and the searches are fitted when something first needs them."""
+
+    def __init__(self, dataset: Dataset, engine: Engine, adapters: Sequence[Recipe]) -> None:
+        """`adapters` are the user's model, in the forms in which it may take the table; none without a model."""
+        self._dataset = dataset
+        self._engine = engine
+        self._ladder = once(self._climb)
+        self._searches = once(self._search)
+        own = [_first_that_fits(dataset, engine, adapters, "The model")] if adapters else []
+        own += engine.each(lambda spec: _enter(dataset, engine, spec), dataset.study.candidates)
+        self.own = tuple(own)
+        """The user's model, or the study's candidates, untuned."""
+        self.built_in = not own
+        self.constant = _guess(dataset, engine)
+        audited, optimism = (own[0], 0.0) if adapters else _chosen(self._simplest_first())
+        self.audited = audited
+        self.optimism = optimism
+        """How much all the choosing, of settings and of model, flatters the audited model's score."""
+
+    @property
+    def ladder(self) -> tuple[Candidate, ...]:
+        """The built-in models with their defaults, simplest first."""
+        return self._ladder()
+
+    @property
+    def searches(self) -> Searches:
+        return self._searches()
+
+    @property
+    def own_search(self) -> Search | None:
+        """The search over the audited model's family."""
+        for found in self.searches.main:
+            if self.audited.score in (found.default.score, found.tuned.score):
+                return found
+        return None
+
+    @property
+    def floor(self) -> float:
+        """The smallest gain that these folds would usually detect."""
+        return _floor(self.audited.score, [rung.score for rung in self.ladder])
+
+    def _climb(self) -> tuple[Candidate, ...]:
+        dataset = self._dataset
+        if not dataset.plain():
+            return ()
+        recipes = ladder(dataset.table.task, len(dataset.table), dataset.study.seed)
+        if self.built_in:
+            recipes = tuple(_with_study_space(recipe, dataset) for recipe in recipes)
+        return tuple(self._engine.each(lambda recipe: try_out(dataset, self._engine, recipe, dataset.plain()), recipes))
+
+    def _budgets(self) -> list[tuple[Candidate, int]]:
+        """The models to tune, each with its number of trials."""
+        study = self._dataset.study
+        effort = EFFORTS[study.effort]
+        trials = study.tuning.trials or effort.trials
+        if not self.built_in:
+            return [(candidate, trials) for candidate in self.own if candidate.recipe.space]
+        boosted = self.ladder[-1]
+        winner = simplest_best(self.ladder)
+        budgets = [(boosted, trials)]
+        if winner is not boosted:
+            budgets.append((winner, effort.side_trials))
+        return budgets
+
+    def _search(self) -> Searches:
+        dataset = self._dataset
+        engine = self._engine
+        tuning = dataset.study.tuning
+        budgets = self._budgets()
+        main = [(candidate, trials, tuning.method) for candidate, trials in budgets]
+        first_round = []
+        if len(dataset.rounds) > 1:
+            first_round = [
+                (try_out(dataset, engine, candidate.recipe, dataset.rounds[0][1]), trials, tuning.method)
+                for candidate, trials in budgets
+            ]
+        other_methods = [method for method in tuning.compare if method != tuning.method]
+        rivals = [(candidate, trials, method) for candidate, trials in budgets[:1] for method in other_methods]
+
+        def search_all(tasks: list[tuple[Candidate, int, Method]]) -> tuple[Search, ...]:
+            return tuple(engine.each(lambda task: search(dataset, engine, *task), tasks))
+
+        try:
+            found = engine.each(search_all, [main, first_round, rivals])
+        except Exception as error:  # The other checks can still report; tuning_plateau raises this again.
+            return Searches(error=error)
+        return Searches(main=found[0], first_round=found[1], rivals=found[2])
+
+    def _simplest_first(self) -> list[Candidate]:
+        tuned = {found.default: [found.tuned] for found in self.searches.main}
+        if not self.built_in:
+            return [entry for default in self.own for entry in (default, *tuned.get(default, ()))]
+        linear, *others = self.ladder
+        tuned_linear = tuned.pop(linear, [])
+        return [linear, *tuned_linear, *others, *(entry for [entry] in tuned.values())]
