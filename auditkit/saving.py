@@ -14,9 +14,9 @@ from auditkit.data.inputs import Source, load_source
 from auditkit.data.table import Column, Table
 from auditkit.data.task import Task
 from auditkit.errors import FormatError, InputError, suggest
-from auditkit.models.adopt import load_skops
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model
+from auditkit.models.skops_file import load_skops
 from auditkit.study.blocks import CleaningRule, Data
 from auditkit.study.code import file_of, load_object
 

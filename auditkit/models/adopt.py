@@ -6,7 +6,6 @@ import json
 import pickle
 import sys
 import types
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +23,7 @@ from auditkit.data.table import digest
 from auditkit.errors import InputError, suggest
 from auditkit.models.anatomy import final_step, is_search
 from auditkit.models.feed import Form
+from auditkit.models.skops_file import load_skops
 from auditkit.models.spaces import space_of
 from auditkit.models.supplied import Supplied
 from auditkit.results.records import Parameter
@@ -31,22 +31,6 @@ from auditkit.study.code import call_object
 
 LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "scipy", "pandas"}
 PICKLES = (".pkl", ".pickle", ".joblib")
-SKOPS_TRUSTED = ("sklearn.", "imblearn.", "xgboost.sklearn.", "xgboost.core.Booster", "lightgbm.sklearn.")
-SKOPS_PLAIN = ("numpy.dtype", "collections.OrderedDict", "collections.defaultdict", "lightgbm.basic.Booster")
-
-
-def load_skops(path: Path, trust: bool, also: tuple[str, ...] = ()) -> Any:
-    import skops.io  # Slow to import.
-
-    if not zipfile.is_zipfile(path):
-        raise InputError(f"{path.name} is not a skops file, or is damaged. Save it again.")
-    unknown = skops.io.get_untrusted_types(file=path)
-    foreign = [name for name in unknown if not name.startswith(SKOPS_TRUSTED + also) and name not in SKOPS_PLAIN]
-    if foreign and not trust:
-        raise InputError(
-            f"{path.name} uses {', '.join(foreign[:5])}, which could run any code. If you trust it, add --allow-pickle."
-        )
-    return skops.io.load(path, trusted=unknown)
 
 
 def _load_xgboost(path: Path) -> Any:
