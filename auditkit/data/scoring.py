@@ -9,7 +9,8 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
-from auditkit.stats.metrics import AUC, R_SQUARED, Metric, Scored, Scorer
+from auditkit.stats.metrics import AUC, R_SQUARED, Metric, Scored
+from auditkit.stats.scorer import Scorer
 
 SHARES = ("accuracy", "f1", "precision", "recall", "jaccard", "roc_auc")
 ONE_AT_BEST = ("matthews", "d2_", "explained_variance", "r2")

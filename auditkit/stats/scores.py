@@ -8,7 +8,8 @@ import numpy as np
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Difference, Estimate
 from auditkit.stats.intervals import difference, interval, margin, standard_error
-from auditkit.stats.metrics import AUC, Metric, Scored, Scorer
+from auditkit.stats.metrics import AUC, Metric, Scored
+from auditkit.stats.scorer import Scorer
 
 
 @dataclass(frozen=True)
