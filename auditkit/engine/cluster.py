@@ -13,7 +13,7 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from auditkit.data.table import Column, Split, Table
-from auditkit.engine.job import Fit, Job
+from auditkit.engine.job import Fit, Inquiry, Job
 from auditkit.engine.local import Local
 from auditkit.environment import source_digest, versions
 from auditkit.errors import InputError
@@ -35,12 +35,17 @@ def _worker_state(audit: str) -> tuple[Local, ThreadpoolController]:
 
 
 def _fit(
-    audit: str, job: tuple[Recipe, list[str], tuple[str, ...], bool], bare: Table, split: Split, *columns: Column
+    audit: str,
+    job: tuple[Recipe, list[str], tuple[str, ...], bool, Inquiry | None],
+    bare: Table,
+    split: Split,
+    *columns: Column,
 ) -> Fit:
-    (recipe, names, used, explain) = job
+    (recipe, names, used, explain, inquiry) = job
     (local, libraries) = _worker_state(audit)
     libraries.limit(limits=1)
-    return local.fit(Job(recipe, bare.with_columns(dict(zip(names, columns, strict=True))), used, split, explain))
+    table = bare.with_columns(dict(zip(names, columns, strict=True)))
+    return local.fit(Job(recipe, table, used, split, explain, inquiry))
 
 
 class Cluster:
@@ -98,7 +103,9 @@ class Cluster:
         split = job.split
         columns: dict[object, Column] = {id(column): column for column in table.columns.values()}
         sent = self._send({table.digest: replace(table, columns={}), split.digest: split, **columns})
-        task = functools.partial(_fit, self._audit, (job.recipe, list(table.columns), job.columns, job.explain))
+        task = functools.partial(
+            _fit, self._audit, (job.recipe, list(table.columns), job.columns, job.explain, job.inquiry)
+        )
         shipped = [sent[key] for key in (table.digest, split.digest, *map(id, table.columns.values()))]
         try:
             fit: Fit = self._client.submit(task, *shipped, key=f"fit-{uuid.uuid4().hex}").result()

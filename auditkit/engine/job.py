@@ -2,15 +2,26 @@
 
 import io
 from dataclasses import dataclass, fields
+from typing import Protocol
 
 import numpy as np
 
 from auditkit.data.table import Split, Table, digest
 from auditkit.models.explain import sampled_contributions
 from auditkit.models.preparation import Batch
-from auditkit.models.recipe import Recipe
+from auditkit.models.recipe import Model, Recipe
 from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Scored
+
+
+class Inquiry(Protocol):
+    """Questions for a fitted model, such as its predictions on altered cells. They are put where it was fitted."""
+
+    @property
+    def digest(self) -> str: ...
+
+    def answer(self, model: Model) -> str:
+        """JSON, so that it can be kept and sent with the fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +33,7 @@ class Job:
     columns: tuple[str, ...]
     split: Split
     explain: bool = False
+    inquiry: Inquiry | None = None
 
     @property
     def data_key(self) -> str:
@@ -31,7 +43,8 @@ class Job:
     @property
     def key(self) -> str:
         """Jobs with one key give one fit."""
-        return digest(self.recipe.fingerprint(self.batches()[0]), self.data_key, self.explain)
+        inquiry = None if self.inquiry is None else self.inquiry.digest
+        return digest(self.recipe.fingerprint(self.batches()[0]), self.data_key, self.explain, inquiry)
 
     def batches(self) -> tuple[Batch, Batch]:
         return Batch(self.table, self.columns, self.split.train), Batch(self.table, self.columns, self.split.test)
@@ -47,6 +60,8 @@ class Fit:
     contributions: Array
     exact: bool
     shapes: Array
+    answer: str = ""
+    """To the job's inquiry."""
 
     def scored(self, job: Job) -> Scored:
         return Scored(*job.table.truth(job.split), self.score, self.label, self.probabilities)
@@ -79,4 +94,5 @@ def perform(job: Job, train: Batch, test: Batch) -> Fit:
         contributions,
         exact,
         np.array(model.shapes),
+        "" if job.inquiry is None else job.inquiry.answer(model),
     )
