@@ -26,6 +26,7 @@ from auditkit.results.provenance import Origin, provenance
 from auditkit.results.records import Outcome
 from auditkit.results.summary import DataSummary
 from auditkit.saving import save
+from auditkit.selection.ablation import Ablation
 from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_model_columns
 from auditkit.selection.choice import Selection
 from auditkit.selection.evaluation import evaluate
@@ -105,7 +106,9 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
         selection = _timed("selection", options, lambda: Selection(dataset, engine, adapters_of(dataset, inputs)))
         fitted = prefitted(dataset, inputs, selection)
         final = partial(evaluate, dataset, holdout, selection, engine, fitted)
-        context = Context(dataset, selection, engine, engine.begin(lambda: _timed("evaluation", options, final)))
+        evaluating = engine.begin(lambda: _timed("evaluation", options, final))
+        ablation = Ablation(selection, lambda refitted: evaluate(dataset, holdout, refitted, engine, None))
+        context = Context(dataset, selection, engine, evaluating, ablation=ablation)
         outcomes = run_checks(checks, context, progress.finished)
         model = model_summary(dataset, engine, selection, context.evaluation, inputs)
         files, problems = _saved(context, outcomes["pr_threshold"], fitted or selection.audited.recipe, origin)

@@ -11,6 +11,7 @@ from auditkit.data.dataset import Dataset
 from auditkit.data.plan import Plan
 from auditkit.engine.core import Engine
 from auditkit.results.records import Outcome
+from auditkit.selection.ablation import Ablation
 from auditkit.selection.choice import Selection, try_out
 from auditkit.selection.evaluation import Evaluation, Judged
 from auditkit.selection.threshold import choose
@@ -27,10 +28,22 @@ class Context:
     engine: Engine
     evaluating: Future[Evaluation]
     earlier: Mapping[str, Future[Outcome]] = field(default_factory=dict)
+    ablation: Ablation | None = None
+    """None in a context that is itself without the suspects."""
 
     def outcome_of(self, name: str) -> Outcome | None:
         """What a check that is listed before this one found; None if this audit does not run it."""
         return self.earlier[name].result() if name in self.earlier else None
+
+    def without(self, suspects: tuple[str, ...]) -> "Context":
+        """The audit with the model refitted without the leakage check's suspects, on the headline's rows."""
+        if self.ablation is None:
+            raise RuntimeError("The suspects are already left out of this context.")
+        columns = tuple(name for name in self.dataset.features if name not in suspects)
+        ablated = self.ablation.on(columns)
+        evaluated = Future[Evaluation]()
+        evaluated.set_result(ablated.evaluation)
+        return Context(replace(self.dataset, features=columns), ablated.selection, self.engine, evaluated)
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -105,15 +118,8 @@ class Context:
         return try_out(self.dataset, self.engine, self.selection.audited.recipe, columns).score
 
     def attainable_on(self, columns: tuple[str, ...]) -> Score:
-        """What the model can do on other columns.
-
-        A built-in model was chosen with a leak in view, when the simplest did as well as any. Without the
-        leak that choice may be poor, so tuned XGBoost is given the chance to do better.
-        """
-        selection = self.selection
-        rivals = [found.tuned.recipe for found in selection.searches.main[:1] if selection.built_in]
-        scores = [try_out(self.dataset, self.engine, recipe, columns).score for recipe in rivals]
-        return max([self.audited_on(columns), *scores], key=lambda score: score.value)
+        """What the model can do on other columns. Unlike `audited_on`, a built-in model is chosen anew."""
+        return self.selection.restricted_to(columns).audited.score
 
     def audited_over(self, plan: Plan) -> Score:
         audited = self.selection.audited

@@ -7,9 +7,10 @@ from auditkit.checks.battery import failure
 from auditkit.checks.catalogue import CHECKS, cutoffs_of
 from auditkit.checks.check import Check
 from auditkit.checks.gate import accept, judge_marks
+from auditkit.checks.leakage_ablation.evidence import Leakage, inflates_headline
 from auditkit.display.drawing import as_picture
 from auditkit.results import AddedCheck, Results, Sections, StoredCutoffs, verdict_of
-from auditkit.results.records import SEVERITIES, Finding, Outcome
+from auditkit.results.records import SEVERITIES, Evidence, Finding, NotRun, Outcome
 from auditkit.results.summary import DataSummary, Headline, ModelSummary, Provenance
 from auditkit.study import Study
 
@@ -30,13 +31,22 @@ def _worst_first(finding: Finding) -> tuple[int, bool, bool]:
     return -SEVERITIES.index(finding.severity), finding.accepted is None, not finding.code.startswith("leakage.")
 
 
+def _doubted(section: Evidence | NotRun) -> Evidence | NotRun:
+    if isinstance(section, NotRun | Leakage):
+        return section
+    return section.model_copy(update={"in_doubt": True})
+
+
 def _judge(subject: Subject, checks: Sequence[Check], outcomes: dict[str, Outcome]) -> Results:
     study = subject.study
-    core = Sections.model_validate({check.name: outcomes[check.name][0] for check in checks if check.core})
-    review = Sections.model_validate({check.name: outcomes[check.name][0] for check in checks if not check.core})
-    marks, findings = judge_marks(study, subject.headline, review)
+    sections = {check.name: outcomes[check.name][0] for check in checks}
+    marks, findings = judge_marks(study, subject.headline, Sections.model_validate(sections))
     findings += [finding for _, found in outcomes.values() for finding in found]
     findings = sorted((accept(finding, study.accept) for finding in findings), key=_worst_first)
+    if any(finding.severity != "note" and inflates_headline(finding) for finding in findings):
+        sections = {name: _doubted(section) for name, section in sections.items()}
+    core = Sections.model_validate({check.name: sections[check.name] for check in checks if check.core})
+    review = Sections.model_validate({check.name: sections[check.name] for check in checks if not check.core})
     failed = any(evidence.status == "failed" for evidence, _ in outcomes.values())
     partial = bool(study.only) and len(set(study.only)) < len(checks)
     return Results(

@@ -42,6 +42,8 @@ class Evidence(Record):
 
     status: Literal["done"] = "done"
     answer: Words = None
+    in_doubt: bool = False
+    """Whether it was computed with a leak that is still open and that the headline contains."""
 
 
 class OpenEvidence(Evidence):

@@ -1,5 +1,6 @@
 """Climb the ladder, run the searches, and freeze the model that is audited. The holdout plays no part."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -155,6 +156,20 @@ class Selection:
     def floor(self) -> float:
         """The smallest gain that these folds would usually detect."""
         return _floor(self.audited.score, [rung.score for rung in self.ladder])
+
+    def restricted_to(self, columns: tuple[str, ...]) -> "Selection":
+        """This selection with the audited model refitted on fewer columns.
+
+        A built-in model was chosen with a leak in view, when any did as well as any other. So the linear
+        model and tuned XGBoost are given the chance to do better.
+        """
+        recipes = [self.audited.recipe]
+        if self.built_in:
+            recipes = [self.ladder[0].recipe, *recipes, *(found.tuned.recipe for found in self.searches.main[:1])]
+        field = self._engine.each(lambda recipe: try_out(self._dataset, self._engine, recipe, columns), recipes)
+        restricted = copy.copy(self)
+        restricted.audited, restricted.optimism = _chosen(field) if self.built_in else (field[0], 0.0)
+        return restricted
 
     def _climb(self) -> tuple[Candidate, ...]:
         dataset = self._dataset

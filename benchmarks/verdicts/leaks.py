@@ -1,6 +1,5 @@
 """How often planted faults are named, and how often clean tables are accused."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,20 +7,12 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
+from xgboost import XGBClassifier, XGBRegressor
 
-from auditkit.checks import leakage_ablation
-from auditkit.checks.context import Context
-from auditkit.data.dataset import build_dataset
-from auditkit.data.inputs import Inputs, Source
-from auditkit.engine.core import Engine
+import auditkit
 from auditkit.errors import InputError
-from auditkit.models.builtin import probe
 from auditkit.results.records import Finding
-from auditkit.selection.choice import Selection
-from auditkit.selection.evaluation import evaluate
 from auditkit.stats.arrays import Array
-from auditkit.study import build_study
-from auditkit.study.blocks import ReadOptions
 from benchmarks.verdicts.faults import FAULTS, Planted
 from benchmarks.verdicts.worlds import World, varied
 
@@ -32,16 +23,20 @@ DOMINANT = 1.7
 
 def leakage_findings(planted: Planted) -> list[Finding]:
     """The leakage check at the default effort. The probe stands in for a tuned model, which saves the search."""
-    study = build_study({"target": "y", **planted.settings})
-    cut, frame = planted.test_from, planted.frame
-    test = None if cut is None else Source.of(frame[cut:], ReadOptions())
-    with warnings.catch_warnings(action="ignore"), Engine(1, cache=False) as engine:
-        dataset, holdout, _ = build_dataset(
-            study, Inputs(Source.of(frame[:cut], ReadOptions()), test, derive=planted.derive)
-        )
-        selection = Selection(dataset, engine, [probe(dataset.table.task, 0)])
-        evaluating = engine.begin(lambda: evaluate(dataset, holdout, selection, engine, None))
-        return leakage_ablation.CHECK.run(Context(dataset, selection, engine, evaluating))[1]
+    cut = planted.test_from
+    frame = planted.frame
+    model = XGBRegressor if frame.y.dtype.kind == "f" and frame.y.nunique() > 10 else XGBClassifier
+    return auditkit.audit(
+        model(n_estimators=30, max_depth=4, max_bin=64),
+        frame[:cut],
+        "y",
+        test=None if cut is None else frame[cut:],
+        derive=planted.derive,
+        only=["leakage_ablation"],
+        n_jobs=1,
+        cache=False,
+        **planted.settings,
+    ).findings
 
 
 def names_it(planted: Planted, findings: list[Finding]) -> bool:

@@ -6,10 +6,13 @@ from typing import get_args
 from auditkit.checks.check import not_tested
 from auditkit.checks.context import Context
 from auditkit.checks.leakage_ablation import origins, rows
+from auditkit.checks.leakage_ablation.aftermath import with_and_without
 from auditkit.checks.leakage_ablation.columns import peel_columns
-from auditkit.checks.leakage_ablation.evidence import KindStatus, Leakage, LeakKind
-from auditkit.checks.leakage_ablation.probe import Probe, less
+from auditkit.checks.leakage_ablation.evidence import KindStatus, Leakage, LeakKind, inflates_headline
+from auditkit.checks.leakage_ablation.probe import Names, Probe, less
 from auditkit.results.records import Finding, Outcome
+
+COLUMN_CODES = ("leakage.feature", "leakage.preprocessing", "leakage.identifier")
 
 
 def _status(kind: LeakKind, findings: list[Finding], tested: bool) -> KindStatus:
@@ -17,6 +20,13 @@ def _status(kind: LeakKind, findings: list[Finding], tested: bool) -> KindStatus
     if severities:
         return KindStatus(kind=kind, status="minor" if severities == {"note"} else "found")
     return KindStatus(kind=kind, status="not_found" if tested else "not_tested")
+
+
+def _suspects(findings: list[Finding]) -> Names:
+    """Every column of the model's that is asked about and not confirmed."""
+    about_columns = [finding for finding in findings if finding.code in COLUMN_CODES and inflates_headline(finding)]
+    unsettled = [finding for finding in about_columns if finding.severity != "note"]
+    return tuple(dict.fromkeys(name for finding in unsettled for name in finding.columns))
 
 
 def run(context: Context) -> Outcome:
@@ -54,22 +64,15 @@ def run(context: Context) -> Outcome:
         f for f in findings if not (f.code == "leakage.identifier" and f.columns in keys and not f.facts["offered"])
     ]
 
-    # Beside a proven leak, an honest main driver must not drag down the score given without it.
-    about_columns = [finding for finding in (*derived, *strongest_first) if finding.severity != "note"]
-    gravest = [finding for finding in about_columns if finding.severity == "critical"] or about_columns
-    open_suspects = tuple(dict.fromkeys(name for finding in gravest for name in finding.columns))
+    open_suspects = _suspects(findings)
     untested = {"time": found[0] is None, "identifier": not origins.identifier_names(context)}
-    audited = context.selection.audited
     evidence = Leakage(
         label=dataset.table.task.natural_metric.label,
         kinds=tuple(_status(kind, findings, not untested.get(kind)) for kind in get_args(LeakKind)),
         everything=peeled.everything,
         peels=peeled.peels,
         suspects=open_suspects,
-        with_suspects=context.estimate(audited.score) if open_suspects else None,
-        without_suspects=context.estimate(context.attainable_on(less(dataset.features, open_suspects)))
-        if open_suspects
-        else None,
+        **with_and_without(context, open_suspects),
         rows=max(len(fold.train) for fold in probe.folds),
     )
     return evidence, findings

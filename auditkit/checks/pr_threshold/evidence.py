@@ -39,3 +39,5 @@ class PrThreshold(Evidence):
     points: tuple[OperatingPoint, ...]
     as_good: tuple[float, float] | None
     curves: Curves
+    without_suspects: OperatingPoint | None = None
+    """The line that the same rule chooses for the model without the leakage suspects, on the same rows."""

@@ -1,11 +1,13 @@
 """Where should the decision line be, and what will it cost?"""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from auditkit.checks.check import not_applicable
 from auditkit.checks.context import Context
+from auditkit.checks.leakage_ablation.evidence import Leakage
 from auditkit.checks.pr_threshold.evidence import Curves, OperatingPoint, PrThreshold
 from auditkit.results.records import Finding, NotRun, Outcome
 from auditkit.selection.threshold import SEARCH_POINTS, choose, objective
@@ -17,6 +19,8 @@ from auditkit.stats.thresholds import sweep
 from auditkit.study.blocks import Threshold
 
 CURVE_POINTS = 80
+PILES = 5
+PointName = Literal["chosen", "default", "current"]
 RuleName = Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
 CONSTRAINTS: tuple[RuleName, ...] = ("costs", "top_share", "min_precision", "min_recall")
 
@@ -43,9 +47,7 @@ class _Judge:
         false_alarms = weights * flags - hits
         return self.costs.false_positive * false_alarms + self.costs.false_negative * missed, weights
 
-    def point(
-        self, name: Literal["chosen", "default", "current"], threshold: float, flags: Array, chosen: Array
-    ) -> OperatingPoint:
+    def point(self, name: PointName, threshold: float, flags: Array, chosen: Array) -> OperatingPoint:
         weights = self.rows.weights
         positive = self.rows.y == 1
         hits = self.positives * flags
@@ -113,51 +115,81 @@ def applies(context: Context) -> NotRun | None:
     return None
 
 
-def run(context: Context) -> Outcome:
-    threshold_rule = context.dataset.study.threshold
+@dataclass(frozen=True, eq=False)
+class _Line:
+    """The threshold that the rule chooses, and what it flags among rows that did not choose it."""
+
+    threshold: float
+    reachable: bool
+    judge: _Judge
+    flags: Array
+    cross_fitted: tuple[float, float] | None
+
+    @property
+    def point(self) -> OperatingPoint:
+        return self.judge.point("chosen", self.threshold, self.flags, self.flags)
+
+    def point_at(self, name: PointName, threshold: float) -> OperatingPoint:
+        return self.judge.point(name, threshold, self.judge.rows.score >= np.float64(threshold), self.flags)
+
+
+def _draw_line(context: Context) -> _Line:
+    rule = context.dataset.study.threshold
     folds = context.out_of_fold
     seen = Scored.join(folds.parts)
-    holdout = context.evaluation.holdout
-    threshold, reachable = choose(seen, threshold_rule)
-    lines: list[float] = []
-    if holdout is not None:
-        judge = _Judge(holdout.parts[0], 1.0, threshold_rule)
-        chosen = judge.rows.score >= np.float64(threshold)
-    else:
-        # Each unit is judged by a threshold chosen without it, however often the folds repeat it.
-        _, unit = np.unique(seen.units, return_inverse=True)
-        pile = np.random.default_rng(context.seed).permutation(unit.max() + 1)[unit] % 5
-        chosen = np.zeros(len(unit), bool)
-        for out in (pile == k for k in np.unique(pile)):
-            others = seen.take(~out)
-            lines.append(choose(others, threshold_rule)[0] if np.ptp(others.y) else threshold)
-            chosen[out] = seen.score[out] >= np.float64(lines[-1])
-        judge = _Judge(seen, folds.design.inflation, threshold_rule)
+    threshold, reachable = choose(seen, rule)
+    if (holdout := context.evaluation.holdout) is not None:
+        judge = _Judge(holdout.parts[0], 1.0, rule)
+        return _Line(threshold, reachable, judge, judge.rows.score >= np.float64(threshold), None)
 
-    points = [judge.point("chosen", threshold, chosen, chosen)]
-    others_at: list[tuple[Literal["default", "current"], float | None]] = [
-        ("default", 0.5 if seen.probabilities and threshold_rule.current != 0.5 else None),
-        ("current", threshold_rule.current),
-    ]
-    points += [
-        judge.point(name, at, judge.rows.score >= np.float64(at), chosen) for name, at in others_at if at is not None
-    ]
+    # Each unit is judged by a threshold chosen without it, however often the folds repeat it.
+    _, unit = np.unique(seen.units, return_inverse=True)
+    pile = np.random.default_rng(context.seed).permutation(unit.max() + 1)[unit] % PILES
+    flags = np.zeros(len(unit), bool)
+    lines = [threshold]
+    for out in (pile == k for k in np.unique(pile)):
+        others = seen.take(~out)
+        lines.append(choose(others, rule)[0] if np.ptp(others.y) else threshold)
+        flags[out] = seen.score[out] >= np.float64(lines[-1])
+    return _Line(threshold, reachable, _Judge(seen, folds.design.inflation, rule), flags, (min(lines), max(lines)))
+
+
+def _as_good(seen: Scored, threshold: float, rule: Threshold) -> tuple[float, float]:
+    """The range of the thresholds that are within one standard error of the best."""
+    counts = sweep(seen, SEARCH_POINTS)
+    sums = _Judge(seen, 1.0, rule).objective(seen.score >= threshold)
+    error = margin(ratio_terms(*sums, seen.units)[1]) / Z
+    merit = objective(counts, rule)
+    near = counts.thresholds[merit >= merit.max() - error]
+    return float(near.min()), float(near.max())
+
+
+def _without_suspects(context: Context) -> OperatingPoint | None:
+    outcome = context.outcome_of("leakage_ablation")
+    if outcome is None or not isinstance(outcome[0], Leakage) or not outcome[0].suspects:
+        return None
+    return _draw_line(context.without(outcome[0].suspects)).point
+
+
+def run(context: Context) -> Outcome:
+    threshold_rule = context.dataset.study.threshold
+    seen = Scored.join(context.out_of_fold.parts)
+    line = _draw_line(context)
+    points = [line.point]
+    if seen.probabilities and threshold_rule.current != 0.5:
+        points.append(line.point_at("default", 0.5))
+    if threshold_rule.current is not None:
+        points.append(line.point_at("current", threshold_rule.current))
     rule = next((name for name in CONSTRAINTS if getattr(threshold_rule, name) is not None), "f1")
-    as_good = None
-    if rule in ("f1", "costs"):
-        counts = sweep(seen, SEARCH_POINTS)
-        training = _Judge(seen, 1.0, threshold_rule)
-        error = margin(ratio_terms(*training.objective(seen.score >= threshold), seen.units)[1]) / Z
-        near = counts.thresholds[objective(counts, threshold_rule) >= objective(counts, threshold_rule).max() - error]
-        as_good = float(near.min()), float(near.max())
     evidence = PrThreshold(
         rule=rule,
-        reachable=reachable,
-        cross_fitted=(min(lines), max(lines)) if lines else None,
+        reachable=line.reachable,
+        cross_fitted=line.cross_fitted,
         probabilities=seen.probabilities,
-        prevalence=float(judge.positives.sum() / judge.rows.weights.sum()),
+        prevalence=float(line.judge.positives.sum() / line.judge.rows.weights.sum()),
         points=tuple(points),
-        as_good=as_good,
+        as_good=_as_good(seen, line.threshold, threshold_rule) if rule in ("f1", "costs") else None,
         curves=_curves(seen, threshold_rule),
+        without_suspects=_without_suspects(context),
     )
     return evidence, _findings(evidence, threshold_rule)
