@@ -117,7 +117,9 @@ def _check_names(study: Study, present: list[str]) -> None:
         "the time": [study.time],
         "the weight": [study.weight],
         "subgroups": study.subgroups,
+        "protected": study.protected,
         "scores": study.scores,
+        "champion_scores": study.champion_scores,
         "drop": study.drop,
         "keep": study.keep,
         "categorical": study.categorical,
@@ -152,7 +154,8 @@ def assemble(study: Study, inputs: Inputs) -> Assembled:
     untested = frozenset[str]()
     if inputs.test is not None:
         test = add_derived(_cleaned(inputs.test, inputs, study, cleaned), inputs.derive)
-        for name in (study.target, study.group, study.time, study.weight, *study.scores, *study.subgroups):
+        compared = (*study.scores, *study.champion_scores, *study.subgroups, *study.protected)
+        for name in (study.target, study.group, study.time, study.weight, *compared):
             if name is not None and name not in test.frame:
                 raise InputError(f"The test table has no column {name!r}. It needs the same columns as the table.")
         test_keep, left_out = _usable(test.frame, study, " of the test table")

@@ -75,7 +75,7 @@ def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Ro
         if study.target in offered:
             raise InputError(f"The model takes the target {study.target!r} as a column. Refit it without.")
         roles |= {name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in offered}
-        features = tuple(name for name in offered if roles[name] not in ("dropped", "unavailable"))
+        features = tuple(name for name in offered if roles[name] not in ("dropped", "unavailable", "champion"))
     if not features and not study.scores:
         raise InputError(
             "No column is left to predict from: all are identifiers, free text, dates, constant or dropped. "

@@ -82,6 +82,8 @@ def assign_roles(rows: Assembled, study: Study) -> dict[str, Role]:
     roles |= dict.fromkeys(study.categorical, "category")
     unavailable = set(study.leakage.unavailable)
     unavailable |= {name for name, lineage in rows.lineage.items() if unavailable & set(lineage.sources)}
+    champions = set(study.champion_scores)
+    champions |= {name for name, lineage in rows.lineage.items() if champions & set(lineage.sources)}
     if study.rounds:
         listed = {name for _, columns in rows.rounds for name in columns}
         roles |= {name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in listed}
@@ -89,6 +91,7 @@ def assign_roles(rows: Assembled, study: Study) -> dict[str, Role]:
         ("unavailable", unavailable),
         ("dropped", study.drop),
         ("scores", study.scores),
+        ("champion", champions),
         ("weight", [study.weight]),
         ("time", [study.time]),
         ("group", [study.group]),

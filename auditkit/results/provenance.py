@@ -25,11 +25,16 @@ PLAIN_FLAGS = (
     "drop",
     "model",
     "scores",
+    "champion",
+    "champion_scores",
+    "champion_threshold",
+    "subgroups",
+    "protected",
     "metric",
     "goal",
     "only",
 )
-PATH_KEYS = ("path", "model", "derive", "generator", "splitter")
+PATH_KEYS = ("path", "model", "champion", "derive", "generator", "splitter")
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,9 @@ def _command(settings: dict[str, Any], origin: Origin) -> str:
         "threshold": given.get("threshold", {}).get("current", []),
         **{name: given.get(name, []) for name in ("effort", "seed")},
     }
-    words += [word for name, values in flags.items() for value in _each(values) for word in (f"--{name}", str(value))]
+    for name, values in flags.items():
+        for value in _each(values):
+            words += [f"--{name.replace('_', '-')}", str(value)]
     return shlex.join(["auditkit", *words])
 
 
@@ -105,6 +112,7 @@ def code_references(study: Study) -> list[str]:
     tables = [study.data, study.test, *(stage.table for stage in study.rounds)]
     named = [
         study.model,
+        study.champion,
         study.derive,
         study.split.splitter,
         *study.checks,

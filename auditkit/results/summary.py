@@ -20,6 +20,7 @@ Role = Literal[
     "time",
     "weight",
     "scores",
+    "champion",
     "dropped",
     "unavailable",
     "unused",

@@ -48,11 +48,15 @@ class Study(Section):
     model: str | None = None
     candidates: tuple[CandidateSpec, ...] = ()
     scores: Names = ()
+    champion: str | None = None
+    champion_scores: Names = ()
+    champion_threshold: float | None = None
     metric: str | None = None
     goal: float | None = None
     plausible: tuple[float, float] | None = None
     pass_marks: PassMarks = PassMarks()
     subgroups: Names = ()
+    protected: Names = ()
     accept: tuple[Acceptance, ...] = ()
     checks: Names = ()
     only: Annotated[tuple[str, ...], BeforeValidator(comma_separated)] = ()
@@ -80,8 +84,14 @@ class Study(Section):
             raise ValueError("a saved model holds its threshold, so only must include pr_threshold.")
         if self.plausible and self.plausible[0] >= self.plausible[1]:
             raise ValueError("give plausible as [lowest, highest].")
-        if self.pass_marks.subgroup_gap and not self.subgroups:
+        if self.pass_marks.subgroup_gap and not self.subgroups and not self.protected:
             raise ValueError("pass_marks.subgroup_gap needs the columns named under subgroups.")
+        if self.pass_marks.fairness and not self.protected:
+            raise ValueError(f"pass_marks.{self.pass_marks.fairness[0]} needs the columns named under protected.")
+        if self.champion and self.champion_scores:
+            raise ValueError("give champion or champion_scores, not both.")
+        if self.scores and self.scores == self.champion_scores:
+            raise ValueError("scores and champion_scores name the same column. Name the new model's and the old one's.")
         if self.time and self.split.row_order:
             raise ValueError("give a time column or split.row_order, not both.")
         if self.split.gap and not self.forward:

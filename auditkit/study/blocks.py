@@ -198,6 +198,18 @@ class PassMarks(Section):
     score: float | None = None
     calibration: Share | None = None
     subgroup_gap: Annotated[float, Field(gt=0)] | None = None
+    champion_gain: float | None = None
+    """The least gain over the champion. Below 0, it is the loss that may be borne."""
+    selection_ratio: Share | None = None
+    recall_gap: Share | None = None
+    false_alarm_gap: Share | None = None
+    calibration_gap: Share | None = None
+
+    @property
+    def fairness(self) -> list[str]:
+        """The marks that are set for protected groups."""
+        names = ("selection_ratio", "recall_gap", "false_alarm_gap", "calibration_gap")
+        return [name for name in names if getattr(self, name) is not None]
 
 
 class Acceptance(Section):
