@@ -18,13 +18,13 @@ from auditkit.checks.verdict import Subject, results_of
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import Inputs, load_inputs
 from auditkit.engine.core import Engine
+from auditkit.engine.progress import Progress
 from auditkit.errors import FormatError
 from auditkit.models import adopt
 from auditkit.models.recipe import Recipe
 from auditkit.results import Results
 from auditkit.results.provenance import Origin, provenance
 from auditkit.results.records import Outcome
-from auditkit.results.summary import DataSummary
 from auditkit.saving import save
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_model_columns
@@ -34,16 +34,6 @@ from auditkit.study import Study
 
 log = logging.getLogger("auditkit")
 T = TypeVar("T")
-
-
-class Progress:
-    """Hears how an audit is getting on. This one is silent."""
-
-    def read(self, data: DataSummary, steps: int) -> None: ...
-
-    def fitted(self) -> None: ...
-
-    def finished(self, step: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -98,7 +88,7 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
     inputs = with_model_columns(inputs)
     with (
         warnings.catch_warnings(record=True) as caught,
-        Engine(options.n_jobs, options.cache, progress.fitted, options.scheduler) as engine,
+        Engine(options.n_jobs, options.cache, progress, options.scheduler) as engine,
     ):
         warnings.simplefilter("default")
         dataset, holdout, data = build_dataset(study, inputs)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from auditkit.pipeline import Progress
+from auditkit.engine.progress import Progress
 from auditkit.results.summary import DataSummary
 
 

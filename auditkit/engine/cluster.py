@@ -1,55 +1,40 @@
 """Make fits on a Dask cluster. Each column, target and split is sent to each worker once."""
 
-import contextlib
-import functools
 import sys
 import threading
 import time
 import uuid
 from concurrent.futures import CancelledError
-from dataclasses import replace
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
-
-from auditkit.data.table import Column, Split, Table
-from auditkit.engine.job import Fit, Inquiry, Job
-from auditkit.engine.local import Local
+from auditkit.engine.job import Fit, Job
+from auditkit.engine.local import Settings
+from auditkit.engine.shipping import Sender, take_apart
 from auditkit.environment import source_digest, versions
 from auditkit.errors import InputError
-from auditkit.models.recipe import Recipe
 from auditkit.study.code import STUDY_MODULE
 
 CONNECT_SECONDS = 10
 PAUSES = (0.5, 2, 5)
 """Seconds before each new try of a fit, in which the scheduler can notice a dead worker."""
+WATCH_SECONDS = 2.0
+GRACE_SECONDS = 20.0
+"""How long a cluster may be without workers, which is time enough for one to restart."""
+
+
+class ClusterLost(InputError):
+    """The cluster can make no more fits, which ends the audit."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The Dask cluster {cause}. Start its workers again, or run without --scheduler.")
 
 
 def _installed() -> dict[str, str]:
     return {**versions(), "auditkit's code": source_digest()[:12]}
 
 
-@functools.lru_cache(maxsize=1)
-def _worker_state(audit: str) -> tuple[Local, ThreadpoolController]:
-    return Local(), ThreadpoolController()
-
-
-def _fit(
-    audit: str,
-    job: tuple[Recipe, list[str], tuple[str, ...], bool, Inquiry | None],
-    bare: Table,
-    split: Split,
-    *columns: Column,
-) -> Fit:
-    (recipe, names, used, explain, inquiry) = job
-    (local, libraries) = _worker_state(audit)
-    libraries.limit(limits=1)
-    table = bare.with_columns(dict(zip(names, columns, strict=True)))
-    return local.fit(Job(recipe, table, used, split, explain, inquiry))
-
-
 class Cluster:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, settings: Settings) -> None:
         try:
             import cloudpickle
             import distributed
@@ -69,9 +54,11 @@ class Cluster:
         # The workers cannot import a study's files, so the code in them travels with the model.
         for name in [name for name in sys.modules if name.startswith(STUDY_MODULE)]:
             cloudpickle.register_pickle_by_value(sys.modules[name])
-        self._audit = uuid.uuid4().hex
+        self._faults = (CancelledError, OSError, RuntimeError, distributed.KilledWorker)
+        self._sender = Sender(settings)
         self._lock = threading.Lock()
-        self._sent: dict[object, tuple[Any, Any]] = {}
+        self._sent: dict[str, tuple[Any, Any]] = {}
+        self.lost: ClusterLost | None = None
 
     def _check_workers(self) -> None:
         if not self.threads:
@@ -86,43 +73,62 @@ class Cluster:
                     f"A worker has {name} {min(others)}, and this machine {own}. Install the same on both."
                 )
 
-    def _send(self, parts: dict[object, Any]) -> dict[object, Any]:
+    def _give_up(self, cause: str) -> ClusterLost:
+        self.lost = self.lost or ClusterLost(cause)
+        return self.lost
+
+    def _await_a_worker(self) -> None:
+        """Dask itself would wait for ever."""
+        deadline = time.monotonic() + GRACE_SECONDS
+        while self.lost is None and not self._client.nthreads():
+            if time.monotonic() > deadline:
+                raise self._give_up("has lost its last worker")
+            time.sleep(WATCH_SECONDS)
+        if self.lost:
+            raise self.lost
+
+    def _send(self, parts: dict[str, Any]) -> dict[str, Any]:
         with self._lock:
             if new := {key: part for key, part in parts.items() if key not in self._sent}:
+                self._await_a_worker()
                 futures = self._client.scatter(list(new.values()), broadcast=True, hash=False)
                 # The part is kept too, since its key may be its address.
                 self._sent |= dict(zip(new, zip(futures, new.values(), strict=True), strict=True))
             return {key: self._sent[key][0] for key in parts}
 
-    def _forget(self, lost: dict[object, Any]) -> None:
+    def _forget(self, lost: dict[str, Any]) -> None:
         with self._lock:
             self._sent = {key: entry for key, entry in self._sent.items() if lost.get(key) is not entry[0]}
 
-    def _try(self, job: Job) -> Fit:
-        table = job.table
-        split = job.split
-        columns: dict[object, Column] = {id(column): column for column in table.columns.values()}
-        sent = self._send({table.digest: replace(table, columns={}), split.digest: split, **columns})
-        task = functools.partial(
-            _fit, self._audit, (job.recipe, list(table.columns), job.columns, job.explain, job.inquiry)
-        )
-        shipped = [sent[key] for key in (table.digest, split.digest, *map(id, table.columns.values()))]
+    def _try(self, job: Job) -> Fit | Exception:
+        order, parts = take_apart(job, self._sender)
+        sent = self._send(dict(parts))
         try:
-            fit: Fit = self._client.submit(task, *shipped, key=f"fit-{uuid.uuid4().hex}").result()
+            future = self._client.submit(order, *(sent[key] for key, _ in parts), key=f"fit-{uuid.uuid4().hex}")
+            while True:
+                try:
+                    outcome: Fit | Exception = future.result(timeout=WATCH_SECONDS)
+                    return outcome
+                except TimeoutError:
+                    self._await_a_worker()
         except CancelledError:
             self._forget(sent)
             raise
-        return fit
 
     def fit(self, job: Job) -> Fit:
         """Dask reruns a dead worker's tasks, but cannot bring back data that only that worker had received."""
-        for pause in PAUSES:
-            with contextlib.suppress(CancelledError, OSError):
-                return self._try(job)
-            if self._client.status != "running":
-                break
+        for pause in (0, *PAUSES):
+            if self.lost or self._client.status != "running":
+                raise self._give_up("has lost its scheduler")
             time.sleep(pause)
-        return self._try(job)
+            try:
+                outcome = self._try(job)
+            except self._faults:
+                continue
+            if isinstance(outcome, Exception):
+                raise outcome
+            return outcome
+        raise self._give_up("keeps losing the workers that make a fit, perhaps for want of memory")
 
     def close(self) -> None:
         self._client.close()

@@ -8,14 +8,16 @@ from typing import Self, TypeVar
 
 import joblib
 import numpy as np
+import sklearn
 from threadpoolctl import ThreadpoolController
 
 from auditkit.data.plan import Plan
-from auditkit.data.table import Folds, Table
+from auditkit.data.table import Folds, Table, digest
 from auditkit.engine.cache import DiskCache
 from auditkit.engine.cluster import Cluster
 from auditkit.engine.job import Fit, Job
-from auditkit.engine.local import Local
+from auditkit.engine.local import Local, settings_for
+from auditkit.engine.progress import Progress
 from auditkit.errors import InputError
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
@@ -43,23 +45,24 @@ class Engine:
         self,
         n_jobs: int = -1,
         cache: bool = True,
-        on_fit: Callable[[], None] = lambda: None,
+        progress: Progress | None = None,
         scheduler: str | None = None,
     ) -> None:
         if n_jobs == 0:
             raise InputError("n_jobs must be a number of cores, or -1 for all of them; got 0.")
         workers = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
-        self._fitter: Local | Cluster = Local() if scheduler is None else Cluster(scheduler)
+        self._progress = progress or Progress()
+        self._settings = sklearn.get_config()
+        self._fitter = Local(self._settings) if scheduler is None else Cluster(scheduler, self._settings)
         if isinstance(self._fitter, Cluster):
             # These threads only wait, and a second fit in the queue hides the time on the wire.
             workers = 2 * self._fitter.threads
         self.workers = workers
         self._libraries = ThreadpoolController()
         self._pool = ThreadPoolExecutor(workers, initializer=self._one_thread)
-        self._disk = DiskCache() if cache else None
+        self._disk = DiskCache(self._progress.say) if cache else None
         self._memo: dict[str, tuple[Recipe, Future[Fit]]] = {}
         self._lock = threading.Lock()
-        self._on_fit = on_fit
         self.fitted = 0
         self.recalled = 0
         self.closed = False
@@ -72,11 +75,21 @@ class Engine:
         self.closed = True
         self._pool.shutdown(wait=error is None, cancel_futures=True)
         self._fitter.close()
+        if self._disk:
+            self._disk.close()
         self._limits.restore_original_limits()
+        # A search or a check may have taken the loss for a failure of its own, and gone on.
+        if isinstance(self._fitter, Cluster) and self._fitter.lost:
+            raise self._fitter.lost from None
 
     def _one_thread(self) -> None:
         # OpenMP keeps its limit for each thread apart.
         self._libraries.limit(limits=1, user_api="openmp")
+
+    def _as_caller(self) -> None:
+        """Threads that drive the fits run the caller's scorer and checks."""
+        self._one_thread()
+        sklearn.set_config(**self._settings)
 
     def _answer(self, job: Job, key: str) -> Fit:
         disk = self._disk if job.recipe.durable else None
@@ -89,13 +102,13 @@ class Engine:
         with self._lock:
             self.recalled += recalled
             self.fitted += not recalled
-        self._on_fit()
+        self._progress.fitted()
         return fit
 
     def start(self, jobs: Iterable[Job]) -> list[Future[Fit]]:
         futures = []
         for job in jobs:
-            key = job.key
+            key = digest(job.key, settings_for(job.recipe, self._settings))
             with self._lock:
                 if key not in self._memo:
                     # The recipe is kept alive because a fingerprint may be its estimator's address.
@@ -108,7 +121,12 @@ class Engine:
 
     def model(self, recipe: Recipe, table: Table, columns: tuple[str, ...]) -> Model:
         """The recipe fitted on all the rows, to be kept. Fits are otherwise known by their predictions alone."""
-        return self._pool.submit(recipe.fit, Batch(table, columns, np.arange(len(table)))).result()
+
+        def fit() -> Model:
+            with sklearn.config_context(**settings_for(recipe, self._settings)):
+                return recipe.fit(Batch(table, columns, np.arange(len(table))))
+
+        return self._pool.submit(fit).result()
 
     def parts(self, jobs: list[Job]) -> tuple[Scored, ...]:
         return tuple(fit.scored(job) for job, fit in zip(jobs, self.fits(jobs), strict=True))
@@ -119,7 +137,7 @@ class Engine:
 
     def begin(self, work: Callable[[], T]) -> Future[T]:
         """Do `work` beside whatever comes next."""
-        driver = ThreadPoolExecutor(1, initializer=self._one_thread)
+        driver = ThreadPoolExecutor(1, initializer=self._as_caller)
         future = driver.submit(work)
         driver.shutdown(wait=False)
         return future
@@ -127,7 +145,7 @@ class Engine:
     def each(self, work: Callable[[A], T], items: Iterable[A]) -> list[T]:
         """Do `work` on all the items side by side, so that their fits keep the cores busy."""
         pending = list(items)
-        drivers = ThreadPoolExecutor(min(max(len(pending), 1), 16), initializer=self._one_thread)
+        drivers = ThreadPoolExecutor(min(max(len(pending), 1), 16), initializer=self._as_caller)
         try:
             return list(drivers.map(work, pending))
         finally:

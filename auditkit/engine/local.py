@@ -2,16 +2,30 @@
 
 import threading
 from collections import OrderedDict
+from typing import Any
 
+import sklearn
+
+from auditkit.engine.generators import guard_generators
 from auditkit.engine.job import Fit, Job, perform
 from auditkit.models.preparation import Batch
+from auditkit.models.recipe import Recipe
 
 PREPARED_CELLS = 40_000_000
 PREPARED_FOLDS = 40
+Settings = dict[str, Any]
+"""What `sklearn.get_config` gives. scikit-learn keeps them for each thread apart."""
+
+
+def settings_for(recipe: Recipe, callers: Settings) -> Settings:
+    """The user's model runs under the caller's settings, and ours under the defaults of a new thread."""
+    return {} if recipe.shares_matrices else callers
 
 
 class Local:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        guard_generators()
+        self._settings = settings
         self._prepared: OrderedDict[str, tuple[Batch, Batch]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -31,7 +45,8 @@ class Local:
         return batches
 
     def fit(self, job: Job) -> Fit:
-        return perform(job, *self._batches(job))
+        with sklearn.config_context(**settings_for(job.recipe, self._settings)):
+            return perform(job, *self._batches(job))
 
     def close(self) -> None:
         self._prepared.clear()

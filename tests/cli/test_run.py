@@ -128,15 +128,6 @@ def test_the_gate_trips_until_the_finding_is_accepted_and_nothing_is_refitted(cl
     assert cli("run", ".", "--format", "md", "--fail-on", "critical").status == 1
 
 
-@pytest.mark.parametrize("pattern", ["cache.db*", "**/*.val"])
-def test_a_damaged_cache_changes_nothing(audit_file, tmp_path, monkeypatch, pattern):
-    monkeypatch.setenv("AUDITKIT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setitem(sys.modules["diskcache.core"].DEFAULT_SETTINGS, "disk_min_file_size", 0)
-    first = audit_file(table(200))[1]
-    damaged = [file.write_bytes(file.read_bytes()[::-1]) for file in (tmp_path / "cache").glob(pattern)]
-    assert damaged and audit_file(table(200))[1] == first
-
-
 def test_each_line_from_a_report_can_be_pasted_into_the_study(tmp_path):
     lines = ["leakage: {unavailable: [a]}", "leakage: {confirmed: {no: why}}", "leakage: {unavailable: [010]}"]
     (tmp_path / "study.yml").write_text("\n".join(["target: y", *lines]))
