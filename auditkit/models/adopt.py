@@ -15,9 +15,9 @@ import xgboost
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
-from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from auditkit import compat
 from auditkit.data.dataset import Dataset
 from auditkit.data.table import digest
 from auditkit.errors import InputError, suggest
@@ -72,7 +72,7 @@ def check_estimator(estimator: Any) -> None:
             f"The model must be a scikit-learn-compatible estimator, with fit, predict and get_params; got "
             f"{type(estimator).__name__}. To audit another kind, give its predictions as scores."
         )
-    if any(isinstance(part, FrozenEstimator) and hasattr(part, "predict") for part in _parts(estimator)):
+    if any(compat.is_frozen(part) for part in _parts(estimator)):
         raise InputError(
             "The model holds a FrozenEstimator, which cannot be refitted and may have seen these rows. "
             "Pass the estimator inside it, or audit its predictions on unseen rows as scores."

@@ -9,6 +9,7 @@ from sklearn import ensemble, linear_model, svm
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 
+from auditkit import compat
 from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
@@ -30,7 +31,7 @@ def _estimator(model: str, task: Task) -> Any:
     if model in ("ridge", "lasso", "elastic_net") and task.classifies:
         ratio = {"ridge": 0.0, "lasso": 1.0, "elastic_net": 0.5}[model]
         return linear_model.LogisticRegression(
-            l1_ratio=ratio, solver="saga" if ratio else "lbfgs", max_iter=300, tol=1e-3
+            solver="saga" if ratio else "lbfgs", max_iter=300, tol=1e-3, **compat.logistic_penalty(ratio)
         )
     if task.classifies:
         return {

@@ -7,8 +7,8 @@ from scipy.special import logit
 from sklearn import decomposition, ensemble, feature_selection, impute, linear_model, preprocessing
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
-from sklearn.model_selection import KFold
 
+from auditkit import compat
 from auditkit.data.task import Task
 from auditkit.stats.arrays import Array
 from auditkit.stats.ranks import correlations, families
@@ -82,13 +82,13 @@ def encoding(steps: tuple[Step, ...], categorical: Array, task: Task, seed: int)
     """What comes first whatever its place in the list: capping the numbers, and encoding the categories."""
     given = {step.step: step.value for step in steps}
     kind = "continuous" if task.name == "regression" else task.name
-    folds = KFold(5, shuffle=True, random_state=seed)
+    folds = compat.target_encoder_folds(5, seed)
     encoder = preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     if "target_encode" in given:
-        encoder = preprocessing.TargetEncoder(target_type=kind, cv=folds)
+        encoder = preprocessing.TargetEncoder(target_type=kind, **folds)
     elif "woe_encode" in given:
         # A fixed prior keeps a pure category's weight finite.
-        encoder = WeightOfEvidence(preprocessing.TargetEncoder(target_type=kind, cv=folds, smooth=10.0))
+        encoder = WeightOfEvidence(preprocessing.TargetEncoder(target_type=kind, smooth=10.0, **folds))
     numbers = Cap(given["cap"]) if "cap" in given else "passthrough"
     return ColumnTransformer(
         [("numbers", numbers, np.flatnonzero(~categorical)), ("categories", encoder, np.flatnonzero(categorical))]
@@ -130,7 +130,7 @@ def build_step(step: Step, matrix: Array, y: Array, task: Task, seed: int) -> An
         sparse = linear_model.Lasso(alpha=value * float(np.std(y)))
         if task.classifies:
             sparse = linear_model.LogisticRegression(
-                C=1 / (value * len(y)), l1_ratio=1, solver="saga", random_state=seed
+                C=1 / (value * len(y)), solver="saga", random_state=seed, **compat.logistic_penalty(1)
             )
         # Every column with a weight, and at least one.
         weights = np.atleast_2d(sparse.fit(matrix, y).coef_)
