@@ -1,14 +1,11 @@
 """Measure how often the verdicts are wrong: `python -m benchmarks.verdicts [PART...] [--runs N]`."""
 
 import argparse
-import json
-from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
+from benchmarks.runner import Resumable
 from benchmarks.verdicts import audits, gains, leaks, real, tables
 from benchmarks.verdicts.designs import DESIGNS
 from benchmarks.verdicts.faults import FAULTS
@@ -17,24 +14,7 @@ LONGER_EVERY = 6
 """One audit in this many is followed by a search ten times as long."""
 
 
-class Runner:
-    """Keeps each finished run in a folder, so that a stopped benchmark goes on where it was."""
-
-    def __init__(self, folder: Path, runs: int, jobs: int) -> None:
-        self.folder, self.runs, self.jobs = folder, runs, jobs
-        folder.mkdir(parents=True, exist_ok=True)
-
-    def map(self, work: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
-        file, wanted = self.folder / f"{work.__name__}.jsonl", {json.dumps(call): call for call in calls}
-        done = dict(map(json.loads, file.read_text().splitlines())) if file.exists() else {}
-        missing = [key for key in wanted if key not in done]
-        with file.open("a") as stream:
-            outcomes = Parallel(self.jobs, return_as="generator")(delayed(work)(*wanted[key]) for key in missing)
-            for key, outcome in zip(missing, outcomes, strict=True):
-                done[key] = outcome
-                print(json.dumps([key, outcome], default=lambda number: number.item()), file=stream, flush=True)
-        return [done[key] for key in wanted]
-
+class Runner(Resumable):
     def seeds(self, share: float) -> list[tuple[str, int]]:
         return [
             (name, seed)

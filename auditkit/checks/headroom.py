@@ -1,0 +1,141 @@
+"""Is a better model to be had in a set of rows, or are they merely hard?
+
+A correction to the model's predictions is fitted on that set among the search rows, and scored on that set among
+the confirming rows. Noise cannot be corrected, so a hard set shows no gain.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtri
+from sklearn.isotonic import IsotonicRegression
+
+from auditkit.checks.bands import Bands, band_all
+from auditkit.data.task import Task
+from auditkit.selection.evaluation import Judged
+from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED, Cutoffs, cutoff
+from auditkit.stats.estimates import Difference, Record
+from auditkit.stats.intervals import TAIL, Z, difference, margin, ratio_terms
+from auditkit.stats.metrics import Scored
+from auditkit.stats.ridge import ridge
+
+CORRECTING_COLUMNS = 10
+
+
+class HeadroomCutoffs(Cutoffs):
+    avoidable_share: float = cutoff(0.15, "Share of a set's squared error that a better model must remove")
+    avoidable_total: float = cutoff(0.02, "The same gain, as a share of the squared error of all rows")
+
+
+CUTOFFS = HeadroomCutoffs()
+
+
+class Headroom(Record):
+    gain: Difference
+    """The share of the set's squared error that the correction removes."""
+    of_total: float
+    """The same gain as a share of the squared error of all the rows."""
+    large: bool
+    """Whether the gain is both clear and big enough to report."""
+
+
+def _columns_of(score: Array) -> Array:
+    return score.astype(float).reshape(len(score), -1)
+
+
+def _truth(rows: Scored) -> Array:
+    return _columns_of(rows.y) if rows.score.ndim == 1 else np.eye(rows.score.shape[1])[rows.y]
+
+
+def _recalibrated(search: Scored, confirm: Scored, task: Task) -> tuple[Array, Array]:
+    """Both sets' predictions, less any bias that all rows share. Class weights make no set of rows weak."""
+    truth = _truth(search)
+    learned = _columns_of(search.score)
+    later = _columns_of(confirm.score)
+    if not task.classifies:
+        shift = np.average(truth - learned, axis=0, weights=search.weights)
+        return learned + shift, later + shift
+    for k in range(truth.shape[1]):
+        curve = IsotonicRegression(out_of_bounds="clip").fit(learned[:, k], truth[:, k], search.weights)
+        learned[:, k] = curve.predict(learned[:, k])
+        later[:, k] = curve.predict(later[:, k])
+    return learned, later
+
+
+def _explained(bands: Bands, inside: Array, residuals: Array) -> float:
+    """The variance of the residuals between a column's bands, less what chance gives."""
+    band = bands.band[inside]
+    counts = np.bincount(band)
+    between = sum(np.sum(np.bincount(band, part) ** 2 / np.maximum(counts, 1)) for part in residuals.T)
+    return float(between - np.count_nonzero(counts) * residuals.var(axis=0).sum())
+
+
+class Corrector:
+    """Tests any number of sets of rows, given the two samples of `samples.search_and_confirm`."""
+
+    def __init__(self, search: Judged, confirm: Judged, task: Task, columns: Sequence[str]) -> None:
+        self.search = search
+        self.confirm = confirm
+        self.task = task
+        self.bands = band_all(columns, search.column)
+        self.predicted, self._later = _recalibrated(search.scored, confirm.scored, task)
+        self.residuals = _truth(search.scored) - self.predicted
+        """Search rows × outputs."""
+        # Labels hide how sure the model was. Columns would win that back without improving one decision.
+        self._labels_only = task.classifies and len(np.unique(search.scored.score)) <= 2
+
+    def _steps(self, inside: Array, later_inside: Array, residuals: Array) -> tuple[Array, Array]:
+        """For both samples, an indicator of each level and each cut of the columns that say most."""
+        ranked = sorted(self.bands, key=lambda bands: -_explained(bands, inside, residuals))
+        learned = []
+        later = []
+        for bands in ranked[:CORRECTING_COLUMNS]:
+            for condition, covered in zip(bands.conditions, bands.covers, strict=True):
+                if condition.high is None:
+                    learned.append(covered[bands.band[inside]])
+                    later.append(condition.holds(self.confirm.column(condition.column))[later_inside])
+        return np.array(learned).T, np.array(later, dtype=float).T
+
+    def _corrected(self, inside: Array, later_inside: Array) -> Array:
+        """First the set's own level and slope on the prediction, then its own step function of the columns."""
+        weights = self.search.scored.weights[inside]
+        residuals = self.residuals[inside]
+        corrected = self._later[later_inside]
+        line = ridge(self.predicted[inside], residuals, weights)
+        residuals = residuals - line(self.predicted[inside])
+        corrected = corrected + line(corrected)
+        if self.bands and not self._labels_only:
+            learned, later = self._steps(inside, later_inside, residuals)
+            corrected = corrected + ridge(learned, residuals, weights)(later)
+        return np.clip(corrected, 0, 1) if self.task.classifies else corrected
+
+    def _own_losses(self, later_inside: Array) -> Array:
+        """Of the model as it is or recalibrated, whichever does better in this set."""
+        rows = self.confirm.scored
+        forms = [self._later]
+        if rows.probabilities or self._labels_only or not self.task.classifies:
+            forms.append(_columns_of(rows.score))
+        losses: list[Array] = [rows.weights * np.sum((_truth(rows) - form) ** 2, axis=1) for form in forms]
+        return min(losses, key=lambda loss: loss[later_inside].sum())
+
+    def headroom(self, inside: Array, later_inside: Array, tests: int = 1) -> Headroom | None:
+        """The set is marked among the search rows and among the confirming rows. None if it has too few.
+
+        The interval allows for `tests` sets being tried.
+        """
+        if min(inside.sum(), later_inside.sum()) < SHARED.judge_rows:
+            return None
+        rows = self.confirm.scored.take(later_inside)
+        everywhere = self._own_losses(later_inside)
+        before = everywhere[later_inside]
+        if not before.any():
+            return Headroom(gain=difference(0, 0, len(before)), of_total=0, large=False)
+        after = rows.weights * np.sum((_truth(rows) - self._corrected(inside, later_inside)) ** 2, axis=1)
+        share, terms = ratio_terms(before - after, before, rows.units)
+        # Bonferroni: among many sets, one is bound to look better by chance.
+        widening = float(ndtri(1 - TAIL / tests)) / Z
+        gain = difference(share, widening * margin(terms), len(before))
+        of_total = float((before - after).sum() / everywhere.sum())
+        big = share >= CUTOFFS.avoidable_share and of_total >= CUTOFFS.avoidable_total
+        return Headroom(gain=gain, of_total=of_total, large=big and gain.verdict == "better")

@@ -1,0 +1,110 @@
+"""Search rules of one or two columns for rows where some value, such as the loss, is high.
+
+A rule that is found here flatters itself, so judge it on other rows (see `samples`).
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from auditkit.checks.bands import Bands, Condition
+from auditkit.data.table import Column
+from auditkit.stats.arrays import Array
+from auditkit.stats.estimates import Record
+
+PAIRED_COLUMNS = 12
+"""Pairs are tried among the columns that do best alone."""
+LARGEST_SHARE = 0.55
+BOUND_PENALTY = 5.0
+"""What a further bound must add to a rule's squared z. Without it every rule grows a useless second condition."""
+MOST_OVERLAP = 0.4
+
+
+class Rule(Record):
+    conditions: tuple[Condition, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(condition.column for condition in self.conditions)
+
+    @property
+    def words(self) -> str:
+        return " and ".join(condition.words for condition in self.conditions)
+
+    def holds(self, column: Callable[[str], Column]) -> Array:
+        """Which rows meet the rule. `column` gives their cells by name."""
+        met: Array = np.all([condition.holds(column(condition.column)) for condition in self.conditions], axis=0)
+        return met
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    merit: float
+    parts: tuple[tuple[Bands, int], ...]
+    """Each column, with the place of its condition."""
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(conditions=tuple(bands.conditions[place] for bands, place in self.parts))
+
+    @property
+    def rows(self) -> Array:
+        rows: Array = np.all([bands.covers[place, bands.band] > 0 for bands, place in self.parts], axis=0)
+        return rows
+
+
+def _totals(columns: Sequence[Bands], values: Array | None) -> Array:
+    """The sum of the values under every condition of one column, or every pair of conditions of two."""
+    first = columns[0]
+    if len(columns) == 1:
+        return np.asarray(first.covers @ np.bincount(first.band, values, first.count))
+    second = columns[1]
+    cells = np.bincount(first.band * second.count + second.band, values, first.count * second.count)
+    return np.asarray(first.covers @ cells.reshape(first.count, second.count) @ second.covers.T)
+
+
+def _best(columns: Sequence[Bands], excess: Array, least_rows: int) -> _Found:
+    """`excess` sums to 0 and its squares to 1, so a set's total over the root of its share is a z score."""
+    rows = _totals(columns, None)
+    share = rows / len(excess)
+    z = _totals(columns, excess) / np.sqrt(np.maximum(share * (1 - share), 1e-12))
+    bounds = columns[0].bounds if len(columns) == 1 else np.add.outer(columns[0].bounds, columns[1].bounds)
+    allowed = (rows >= least_rows) & (share <= LARGEST_SHARE) & (z > 0)
+    # Rounding keeps the last bits of a sum from choosing between equal rules.
+    merit = np.where(allowed, np.round(z**2 - BOUND_PENALTY * bounds, 6), -np.inf)
+    places = np.unravel_index(np.argmax(merit), merit.shape)
+    return _Found(float(merit[places]), tuple(zip(columns, map(int, places), strict=True)))
+
+
+def _candidates(columns: Sequence[Bands], values: Array, weights: Array, least_rows: int) -> list[_Found]:
+    excess = weights * (values - np.average(values, weights=weights))
+    if np.ptp(values) == 0 or not excess.any():
+        return []
+    excess = excess / np.linalg.norm(excess)
+    singles = sorted((_best([bands], excess, least_rows) for bands in columns), key=lambda found: -found.merit)
+    leading = [found.parts[0][0] for found in singles[:PAIRED_COLUMNS]]
+    return singles + [_best(pair, excess, least_rows) for pair in combinations(leading, 2)]
+
+
+def _overlap(first: Array, second: Array) -> float:
+    return float(np.sum(first & second) / min(first.sum(), second.sum()))
+
+
+def search_rules(
+    columns: Sequence[Bands], signs: Sequence[Array], weights: Array, least_rows: int, most: int
+) -> list[Rule]:
+    """Up to `most` rules that hardly overlap, the clearest first.
+
+    Each of `signs` has a value for every row, and a rule is as good as the one that it raises most.
+    """
+    candidates = [found for values in signs for found in _candidates(columns, values, weights, least_rows)]
+    chosen: list[tuple[Rule, Array]] = []
+    for found in sorted(candidates, key=lambda found: -found.merit):
+        if len(chosen) == most or found.merit <= 0:
+            break
+        rows = found.rows
+        if all(_overlap(rows, earlier) <= MOST_OVERLAP for _, earlier in chosen):
+            chosen.append((found.rule, rows))
+    return [rule for rule, _ in chosen]
