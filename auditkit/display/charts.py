@@ -1,5 +1,6 @@
 """One look for all figures, and the chart that most of them are."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -7,8 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from auditkit.display.fonts import FAMILIES, drawable
+from auditkit.display.fonts import FAMILIES
+from auditkit.display.scores import Value, metric_name, shown
 from auditkit.display.text import printable, shorten
+from auditkit.results import Results
 from auditkit.stats.estimates import Difference, Estimate
 
 # Blue against orange, from Okabe and Ito's palette, stays distinct under every common colour blindness.
@@ -53,14 +56,25 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def label(text: str, instead: str, longest: int = 23) -> str:
-    """The user's text as a figure can show it."""
-    text = printable(text)
-    return shorten(text, longest) if drawable(text) else instead
+def label(text: str, instead: str = "", longest: int = 23) -> str:
+    """The user's text, cut to fit. `instead` is for text with nothing to show."""
+    text = printable(text).strip()
+    wide_letters = any(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return shorten(text, longest // 2 if wide_letters else longest) or instead
 
 
 def sentence_case(text: str) -> str:
-    return label(text[:1].upper() + text[1:], "Score", 40)
+    return label(text[:1].upper() + text[1:], longest=44)
+
+
+def score_name(results: Results) -> str:
+    """The headline's metric, for an axis."""
+    return metric_name(results.headline.metric, results.headline.label)
+
+
+def as_shown(value: Value, results: Results) -> Value:
+    """A value of the headline's metric, with a loss as a positive error."""
+    return shown(value, results.headline.metric)
 
 
 def panel(x: str, y: str | None = None, rows: Sequence[str] = (), wide: bool = False) -> Axes:
@@ -109,7 +123,7 @@ def intervals(
 
 def gains_chart(metric: str, named: Sequence[tuple[str, Difference]]) -> Axes:
     """Each gain against a line at 0, in blue if it is detectable."""
-    axes = panel(f"Gain in {metric}", rows=[name for name, _ in named])
+    axes = panel(f"Improvement in {metric}", rows=[name for name, _ in named])
     gains = [gain for _, gain in named]
     intervals(axes, gains, [row for row, gain in enumerate(gains) if gain.verdict == "better"])
     mark(axes, 0, "no gain")

@@ -9,16 +9,35 @@ from typing import Any
 
 import matplotlib
 import matplotlib.style
+from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.text import Text
 from PIL import Image
 
 from auditkit.display.charts import STYLE, key
+from auditkit.display.fonts import FAMILIES, WIDE_FAMILIES, drawable
 from auditkit.errors import InputError
 from auditkit.results import Picture, Results
 
 Chart = Callable[[Any, Results], Axes]
 """Draws a figure from a check's evidence and the results that hold it."""
 UNSTAMPED = {"svg": {"Date": None, "Creator": None}, "png": {"Software": None}}
+
+
+def _leave_to_the_viewer(text: Text, kind: str) -> None:
+    """Write these letters as SVG text and not as outlines, so that the reader's own fonts can show them."""
+    draw_text = text.draw
+
+    def draw_as_text(renderer: RendererBase) -> None:
+        with matplotlib.rc_context({"svg.fonttype": "none"}):
+            draw_text(renderer)
+
+    if kind == "png":
+        # Pixels are made here, so they need a font of this machine.
+        installed = set(font_manager.get_font_names())
+        text.set_fontfamily([*FAMILIES, *(family for family in WIDE_FAMILIES if family in installed)])
+    text.draw = draw_as_text  # type: ignore[method-assign]
 
 
 def draw(chart: Chart, results: Results, section: str, kind: str = "svg") -> bytes:
@@ -30,6 +49,9 @@ def draw(chart: Chart, results: Results, section: str, kind: str = "svg") -> byt
         key(axes)
         figure = axes.get_figure(root=True)
         assert figure is not None
+        for text in figure.findobj(Text):
+            if not drawable(text.get_text()):
+                _leave_to_the_viewer(text, kind)
         figure.savefig(stream, format=kind, dpi=220, transparent=True, metadata=UNSTAMPED[kind])
     # PDF/A forbids interpolated images, and WeasyPrint interpolates unless told how to render them.
     return stream.getvalue().replace(b"<image ", b'<image image-rendering="optimizeQuality" ')

@@ -11,6 +11,8 @@ from fontTools.ttLib import TTFont
 FOLDER = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 FAMILIES = ("STIXGeneral", "DejaVu Sans")
 """The second is for scripts that the first lacks."""
+WIDE_FAMILIES = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+"""The usual fonts for Chinese, Japanese and Korean on Linux, Windows and macOS."""
 FACES = {
     ("normal", "normal"): "STIXGeneral.ttf",
     ("bold", "normal"): "STIXGeneralBol.ttf",

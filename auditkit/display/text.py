@@ -1,5 +1,6 @@
 """How values become words. Whatever a template prints is escaped here, unless it is marked as markup."""
 
+import datetime
 import math
 import re
 import unicodedata
@@ -12,6 +13,22 @@ from markupsafe import Markup
 from auditkit.stats.estimates import Difference, Estimate
 
 LONGEST_NAME = 36
+MOST_PLACES = 10
+"""Beyond these decimals lies the rounding of the arithmetic, which is shown as 0."""
+MONTHS = (
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+)
 _SIGNS = re.compile(r"""[!"#$&*+<=>@\[\\\]^`{|}~]|(?<![^\W_])[-'_:/]|[-'_/](?![^\W_])|\.(?=\.)""")
 _DIRECTION_MARKS = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
@@ -73,16 +90,17 @@ def number(value: float, places: int | None = None, signed: bool = False) -> str
     """To `places` decimals, or else to two significant digits."""
     if places is None:
         places = 1 - math.floor(math.log10(abs(value))) if value else 0
+    places = min(places, MOST_PLACES)
     rounded = round(value, places)
-    if abs(rounded) >= 1e12 or (places > 8 and rounded):
-        text = f"{abs(rounded):.2e}"
-    else:
-        text = f"{abs(rounded):,.{min(max(places, 0), 8)}f}"
+    text = f"{abs(rounded):,.{max(places, 0)}f}"
+    if not rounded and places == MOST_PLACES:
+        text = "0"
     return ("−" if rounded < 0 else "+" if signed and rounded else "") + text
 
 
 def at_most(value: float, places: int) -> str:
     """An upper bound is rounded up, and never to nothing."""
+    places = min(places, MOST_PLACES)
     return number(max(math.ceil(value * 10.0**places), 1) / 10.0**places, places)
 
 
@@ -115,6 +133,16 @@ def percents(share: Estimate) -> str:
 
 def count(amount: int, noun: str = "", plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}" if noun else f"{amount:,}"
+
+
+def amount(value: float) -> str:
+    """A sum of money or another quantity, to three significant digits and without an exponent."""
+    return f"{float(f'{value:.3g}'):,.{MOST_PLACES}f}".rstrip("0").removesuffix(".").replace("-", "−")
+
+
+def long_date(date: datetime.date) -> str:
+    """In English, whatever the locale."""
+    return f"{date.day} {MONTHS[date.month - 1]} {date.year}"
 
 
 def exact(value: Any) -> str:
@@ -160,6 +188,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
         percent,
         percents,
         count,
+        amount,
+        long_date,
         exact,
         arguments,
         setting,

@@ -1,7 +1,9 @@
 """Fill the templates. The outcome is Quarto Markdown with no executable cell, and the figures it names."""
 
+import itertools
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,17 @@ import jinja2
 from markupsafe import Markup
 
 from auditkit.checks.catalogue import CHECKS
-from auditkit.display import text
+from auditkit.display import scores, text
 from auditkit.errors import InputError
-from auditkit.io.formats import PACKAGED
-from auditkit.render.fields import fields_of
-from auditkit.render.overrides import check_overrides
+from auditkit.render.environment import environment, one_line
+from auditkit.render.quote import quote_of
 from auditkit.results import AddedCheck, Results
-from auditkit.results.records import Finding
+from auditkit.results.records import Evidence, Finding, NotRun
+
+# Control characters, which escaping removes from users' text, so that only a template can print them.
+FIGURE_NUMBER = Markup("\x01")
+APPENDIX_MARK = Markup("\x02")
+"""Stands on both sides of what a section sends to the appendix."""
 
 
 @dataclass(frozen=True)
@@ -23,21 +29,27 @@ class Worded:
     """A finding with the words that its template gives it."""
 
     finding: Finding
+    number: int
+    section: str | None
     title: Markup
     detail: Markup
     remedy: Markup
+    how: Markup
+    """The flag or the line of a study that carries out the remedy."""
 
 
 @dataclass(frozen=True)
 class Section:
     key: str
-    check: Any
+    check: Evidence | NotRun
     title: str
     question: Markup
     answer: Markup
     next_step: Markup
     status: str
+    findings: list[Worded]
     body: Markup
+    appendix: Markup
 
 
 @dataclass(frozen=True)
@@ -48,93 +60,110 @@ class Document:
     css: str
 
 
-def _one_line(markup: Any) -> Markup:
-    return Markup(re.sub(r" ?\n\s*", " ", str(text.escape(markup)).strip()))
-
-
-def environment(overrides: Path | None) -> jinja2.Environment:
-    if overrides is not None:
-        check_overrides(overrides)
-    made = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([*filter(None, [overrides]), PACKAGED]),
-        autoescape=True,
-        finalize=text.escape,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    made.filters |= {**text.FILTERS, "line": _one_line, "fields": fields_of}
-    return made
+def _status(check: Evidence | NotRun, findings: list[Worded], undecided: bool) -> str:
+    """The findings come worst first."""
+    if findings and findings[0].finding.severity != "note":
+        return findings[0].finding.severity
+    if isinstance(check, NotRun):
+        return check.status if check.applies else "not_applicable"
+    if any(worded.finding.accepted for worded in findings):
+        return "accepted"
+    if check.in_doubt:
+        return "doubt"
+    if undecided:
+        return "open"
+    return "note" if findings else "ok"
 
 
 class Templates:
     """The packaged templates, with any of them replaced by a file of the same name in `overrides`."""
 
     def __init__(self, results: Results, overrides: Path | None = None) -> None:
+        headline = results.headline
         self.results = results
-        self.figures = list[str]()
         self.overridden = overrides is not None
         self.environment = environment(overrides)
         self.available = set(self.environment.list_templates())
-        self.environment.globals |= {
-            "results": results,
-            "data": results.data,
-            "headline": results.headline,
-            "study": results.provenance.study,
-            "cutoffs": results.cutoffs,
-            "metric": results.headline.label,
-            "next_figure": self._next_figure,
-        }
         self.described = {
             check.name: AddedCheck(
                 name=check.name, title=check.heading, question=check.question, codes=tuple(check.codes)
             )
             for check in CHECKS
         } | {check.name: check for check in results.added_checks}
-        self.findings = [self._worded(finding) for finding in results.findings]
+        self.quote = quote_of(results)
+        self.environment.filters |= {
+            function.__name__: partial(function, metric=headline.metric) for function in scores.FILTERS
+        }
+        self.environment.globals |= {
+            "results": results,
+            "data": results.data,
+            "headline": headline,
+            "quote": self.quote,
+            "study": results.provenance.study,
+            "cutoffs": results.cutoffs,
+            "metric": scores.metric_name(headline.metric, headline.label),
+            "loss": scores.is_loss(headline.metric),
+            "figure_number": FIGURE_NUMBER,
+            "appendix_mark": APPENDIX_MARK,
+        }
+        self.findings = [self._worded(finding, number) for number, finding in enumerate(results.findings, 1)]
         self.environment.globals["findings"] = self.findings
         self.sections = [self._section(key, check) for key, check in results.checks]
         self.review = [self._section(key, check) for key, check in results.review]
         self.environment.globals |= {"sections": self.sections, "review": self.review}
 
-    def _next_figure(self, name: str) -> int:
-        self.figures.append(name.replace(".", "-"))
-        return len(self.figures)
-
     def module(self, name: str, **values: Any) -> Any:
         try:
             return self.environment.get_template(name).make_module(values)
-        except jinja2.TemplateNotFound:
-            raise InputError(f"There is no template {name}. The results may come from a newer auditkit.") from None
+        except jinja2.TemplateNotFound as error:
+            raise InputError(f"There is no template {error.name}. Check the names in your own templates.") from None
         except jinja2.TemplateError as error:
             if not self.overridden:
                 raise
             raise InputError(f"The template {name}, or one that it includes, is faulty: {error}") from error
 
-    def _first_of(self, *names: str) -> str:
-        """The first of these templates that exists, or else the last."""
-        return next((name for name in names if name in self.available), names[-1])
+    def _either(self, name: str, fallback: str) -> str:
+        return name if name in self.available else fallback
 
-    def _worded(self, finding: Finding) -> Worded:
-        owners = [f"checks/{name}" for name, about in self.described.items() if finding.code in about.codes]
-        folder = owners[0] if owners else "marks"
-        words = self.module(self._first_of(f"{folder}/{finding.code}.j2", "parts/own_words.j2"), f=finding)
-        return Worded(finding, _one_line(words.title), _one_line(words.detail), _one_line(words.remedy))
+    def _worded(self, finding: Finding, number: int) -> Worded:
+        section = next((name for name, about in self.described.items() if finding.code in about.codes), None)
+        folder = f"checks/{section}" if section else "marks"
+        words = self.module(self._either(f"{folder}/{finding.code}.j2", "parts/own_words.j2"), f=finding)
+        return Worded(
+            finding=finding,
+            number=number,
+            section=section,
+            title=one_line(words.title),
+            detail=one_line(words.detail),
+            remedy=one_line(words.remedy),
+            how=one_line(getattr(words, "how", "")),
+        )
 
-    def _section(self, key: str, check: Any) -> Section:
+    def _section(self, key: str, check: Evidence | NotRun) -> Section:
         if key not in self.described:
             raise InputError(f"The results hold an unknown check, {key!r}. They may come from a newer auditkit.")
         about = self.described[key]
-        template = self._first_of(f"checks/{key}/section.qmd.j2", "parts/own_section.qmd.j2")
+        template = self._either(f"checks/{key}/section.qmd.j2", "parts/own_section.qmd.j2")
         part = self.module(template if check.status == "done" else "parts/not_run.qmd.j2", check=check, about=about)
-        own = [finding for finding in self.results.findings if finding.code in about.codes]
-        worst = next((finding.severity for finding in own if finding.severity != "note"), None)
-        status = worst or (check.status if check.status != "done" else "open" if getattr(part, "open", False) else "ok")
-        question, answer, step = (_one_line(words) for words in (about.question, part.answer, part.next_step))
-        return Section(key, check, about.title, question, answer, step, status, Markup(str(part)))
+        findings = [worded for worded in self.findings if worded.section == key]
+        pieces = str(part).split(APPENDIX_MARK)
+        return Section(
+            key=key,
+            check=check,
+            title=about.title,
+            question=one_line(about.question),
+            answer=one_line(part.answer),
+            next_step=one_line(part.next_step),
+            status=_status(check, findings, bool(getattr(part, "open", False))),
+            findings=findings,
+            body=Markup("\n\n".join(pieces[0::2]).strip()),
+            appendix=Markup("\n\n".join(pieces[1::2]).strip()),
+        )
 
     def fill(self, name: str, **values: Any) -> str:
-        return re.sub(r"\n{3,}", "\n\n", str(self.module(name, **values))).strip() + "\n"
+        numbers = itertools.count(1)
+        filled = re.sub(FIGURE_NUMBER, lambda _: str(next(numbers)), str(self.module(name, **values)))
+        return re.sub(r"\n{3,}", "\n\n", filled).strip() + "\n"
 
     def source(self, name: str) -> str:
         assert self.environment.loader is not None
@@ -142,4 +171,5 @@ class Templates:
 
     def document(self, logo: str | None = None, downloads: tuple[str, ...] = ()) -> Document:
         markdown = self.fill("report.qmd.j2", logo=logo, downloads=downloads)
-        return Document(text.printable(self.results.title), markdown, tuple(self.figures), self.source("report.css"))
+        figures = tuple(re.findall(r"^!\[\]\(figures/([\w-]+)\)", markdown, re.MULTILINE))
+        return Document(text.printable(self.results.title), markdown, figures, self.source("report.css"))

@@ -27,7 +27,7 @@ def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{float(f'{value:.3g}'):,.10g}"
+        return text.amount(value)
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 

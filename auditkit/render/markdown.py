@@ -22,7 +22,8 @@ def _heading_ids(state: StateCore) -> None:
 def _division(_: Any, tokens: Sequence[Token], place: int, *__: Any) -> str:
     token = tokens[place]
     classes = " ".join(re.findall(r"\.([\w-]+)", token.info))
-    return f'<div class="{classes}">\n' if token.nesting == 1 else "</div>\n"
+    anchor = "".join(f' id="{name}"' for name in re.findall(r"#([\w-]+)", token.info))
+    return f'<div class="{classes}"{anchor}>\n' if token.nesting == 1 else "</div>\n"
 
 
 def _parser() -> MarkdownIt:
@@ -51,6 +52,17 @@ def to_text(markdown: str) -> str:
     return "\n".join(words).replace("\u00a0", " ")
 
 
+def _as_typed(entity: re.Match[str]) -> str:
+    """An escaped sign as itself, behind a backslash only where Markdown would act on it."""
+    sign = chr(int(entity[1]))
+    line_so_far = entity.string[: entity.start()].rpartition("\n")[2]
+    opens_block = sign in "#>+-=" and re.fullmatch(r"(- |\d+\. )?", line_so_far)
+    opens_entity = sign == "&" and re.match(r"(&#35;)?\w+;", entity.string[entity.end() :])
+    return f"\\{sign}" if sign in "\\`*_[]<|$~" or opens_block or opens_entity else sign
+
+
 def to_common(markdown: str) -> str:
-    """Without Quarto's spans, which tickets and pull requests would show as brackets."""
-    return re.sub(r"\[([^\[\]]*)\]\{\.[\w .-]+\}", r"\1", markdown)
+    """For tickets and pull requests, and as readable unrendered: no Quarto spans, links into the report or entities."""
+    markdown = re.sub(r"\[([^\[\]]*)\]\{\.[\w .-]+\}", r"\1", markdown)
+    markdown = re.sub(r"\[([^\[\]]*)\]\(#[\w-]+\)", r"\1", markdown)
+    return re.sub(r"&#(\d+);", _as_typed, markdown).replace("\u00a0", " ")

@@ -12,7 +12,8 @@ from auditkit.checks.catalogue import EVIDENCE
 from auditkit.errors import FormatError, InputError
 from auditkit.io.folder import write_files
 from auditkit.io.formats import FILES
-from auditkit.render.document import Templates, environment
+from auditkit.render.document import Templates
+from auditkit.render.environment import environment
 from auditkit.render.output import render
 from auditkit.results.opening import open_audit
 from auditkit.study.file import load_study
