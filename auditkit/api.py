@@ -15,12 +15,12 @@ from auditkit.checks.check import Check
 from auditkit.data.frames import inputs_from_python
 from auditkit.data.target import spell
 from auditkit.errors import FormatError, InputError
-from auditkit.io.folder import write_files
+from auditkit.io.folder import Folder
 from auditkit.io.formats import DEFAULT, FILES, parse_formats
 from auditkit.pipeline import Finished, Options, run_files, run_study
 from auditkit.render.output import render, summary
 from auditkit.results import Results, Verdict
-from auditkit.results.provenance import Origin
+from auditkit.results.provenance import Origin, input_files
 from auditkit.results.records import Finding
 from auditkit.results.summary import Headline
 from auditkit.study import build_study
@@ -37,6 +37,7 @@ class Audit:
     results: Results
     _saved: dict[str, bytes] = field(default_factory=dict)
     _problems: tuple[FormatError, ...] = ()
+    _inputs: tuple[Path, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -56,7 +57,7 @@ class Audit:
     ) -> list[Path]:
         """Write results.json and the report. A format that cannot be made raises after the rest are written."""
         rendered = render(self.results, parse_formats(formats), None if templates is None else Path(templates))
-        write_files(rendered.files | self._saved, Path(folder))
+        Folder(Path(folder), self._inputs).write(rendered.files | self._saved)
         for problem in (*rendered.problems, *self._problems):
             raise problem
         return [Path(folder, name) for name in rendered.files]
@@ -72,8 +73,8 @@ class Audit:
         )
 
 
-def _audit_of(finished: Finished) -> Audit:
-    return Audit(finished.results, finished.files, finished.problems)
+def _audit_of(finished: Finished, inputs: Iterable[Path] = ()) -> Audit:
+    return Audit(finished.results, finished.files, finished.problems, tuple(file.absolute() for file in inputs))
 
 
 def _take_checks(settings: dict[str, Any]) -> list[Check]:
@@ -169,4 +170,6 @@ def run(
         settings["data"] = data if isinstance(data, dict) else {"path": str(Path(data).resolve())}
     added = _take_checks(settings)
     origin = Origin("study", folder, tuple(settings))
-    return _audit_of(run_files(loaded.with_settings(settings), origin, Options(n_jobs, cache, allow_pickle), added))
+    settled = loaded.with_settings(settings)
+    finished = run_files(settled, origin, Options(n_jobs, cache, allow_pickle), added)
+    return _audit_of(finished, input_files(settled, folder))

@@ -12,7 +12,8 @@ from auditkit.cli.shared import (
     data_settings,
     flag,
 )
-from auditkit.errors import InputError
+from auditkit.io.folder import Folder
+from auditkit.io.formats import SAVED_FILES
 
 
 def predict(
@@ -23,9 +24,9 @@ def predict(
     allow_pickle: AllowPickle = False,
 ) -> None:
     """Score rows with an audit's saved model. This runs the study's derive function, saved beside it."""
-    if out is not None and out.resolve() == table.resolve():
-        raise InputError("--out names the table itself. Choose another file.")
-    from auditkit.io.folder import write_files
+    inputs = (table, *(audit / name for name in ("results.json", *SAVED_FILES)))
+    if out is not None:
+        Folder(out.parent, inputs).check([out.name])
     from auditkit.saving import predict as score
 
     scores, source = score(audit, data_settings(table, read), allow_pickle)
@@ -34,4 +35,4 @@ def predict(
     if out is None:
         typer.echo(scores.to_csv(index=False), nl=False)
     else:
-        write_files({out.name: scores.to_csv(index=False).encode()}, out.parent)
+        Folder(out.parent, inputs).write({out.name: scores.to_csv(index=False).encode()})

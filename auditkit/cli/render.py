@@ -6,14 +6,10 @@ from typing import Annotated
 import typer
 from typer import Argument
 
-from auditkit.cli.shared import (
-    Formats,
-    Overrides,
-    check_places,
-    flag,
-    open_audit,
-    publish,
-)
+from auditkit.cli.destination import Destination
+from auditkit.cli.shared import Formats, Overrides, flag, open_audit
+from auditkit.errors import InputError
+from auditkit.io.folder import Folder
 from auditkit.io.formats import DEFAULT, parse_formats
 
 
@@ -25,6 +21,10 @@ def render(
 ) -> None:
     """Rebuild a report from its results, without the table and without fitting."""
     wanted = parse_formats(formats)
-    out = out or (results if results.is_dir() else results.parent)
-    check_places(out, templates)
-    raise typer.Exit(publish(open_audit(results).results, wanted, out, templates))
+    opened = open_audit(results)
+    beside = opened.file.with_name("results.json")
+    if out is None and beside.is_file() and beside != opened.file and beside.read_bytes() != opened.stored.encode():
+        raise InputError(f"{beside} holds other results than {opened.file.name}. Choose a folder with --out.")
+    folder = Folder(out or opened.file.parent, inputs=(opened.file,))
+    folder.check()
+    raise typer.Exit(Destination(folder, wanted, templates).rebuild(opened))

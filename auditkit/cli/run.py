@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from auditkit.cli.destination import Destination
 from auditkit.cli.shared import (
     AllowPickle,
     Effort,
@@ -20,17 +21,16 @@ from auditkit.cli.shared import (
     Seed,
     Target,
     Task,
-    check_places,
     data_settings,
     flag,
     given,
     model_setting,
-    publish,
     run_audit,
 )
 from auditkit.errors import InputError
+from auditkit.io.folder import Folder
 from auditkit.io.formats import DEFAULT, parse_formats
-from auditkit.results.provenance import Origin
+from auditkit.results.provenance import Origin, input_files
 from auditkit.study import build_study
 from auditkit.study.file import load_study
 
@@ -77,7 +77,6 @@ def run(
     """Run the checks on a table or a study, and write the report."""
     wanted = parse_formats(formats)
     is_study = source.is_dir() or source.suffix.lower() in (".yml", ".yaml")
-    check_places(out, templates)
     if not is_study and not source.exists():
         raise InputError(f"{source} does not exist. Give a table, a study.yml or a study's folder.")
     if not is_study and (target is None or data is not None):
@@ -115,8 +114,10 @@ def run(
     else:
         study = build_study(flags, "The options")
         origin = Origin("flags")
+    destination = Destination(Folder(out, input_files(study, origin.folder)), wanted, templates)
+    destination.check(study)
     finished = run_audit(study, origin, n_jobs, not no_cache, allow_pickle, scheduler)
     results = finished.results
-    status = publish(results, wanted, out, templates, finished)
+    status = destination.publish(finished)
     tripped = fail_on is not None and any(finding.severity in (fail_on, "critical") for finding in results.findings)
     raise typer.Exit(1 if tripped else status)

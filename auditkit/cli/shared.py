@@ -9,14 +9,13 @@ from typer import Option
 
 from auditkit.errors import InputError
 from auditkit.io.formats import FILES
-from auditkit.render.overrides import check_overrides
+from auditkit.io.ownership import sealed
 from auditkit.results.provenance import Origin
 from auditkit.study import Study
 from auditkit.study.code import file_of
 
 if TYPE_CHECKING:
     from auditkit.pipeline import Finished
-    from auditkit.results import Results
     from auditkit.results.opening import Opened
 
 
@@ -66,33 +65,6 @@ def open_audit(path: Path) -> "Opened":
     return opening.open_audit(path, EVIDENCE)
 
 
-def publish(
-    results: "Results", formats: set[str], out: Path, templates: Path | None, finished: "Finished | None" = None
-) -> int:
-    """Write the report and print the verdict. Returns 3 if a check or a format is missing, else 0."""
-    from auditkit.io.folder import write_files
-    from auditkit.render.output import render, summary
-
-    rendered = render(results, formats, templates)
-    files = rendered.files | (finished.files if finished else {})
-    problems = rendered.problems + (finished.problems if finished else ())
-    write_files(files, out)
-    typer.echo(summary(results))
-    typer.echo(f"Wrote {', '.join(name for name in files if '/' not in name)} to {out}", err=True)
-    for problem in problems:
-        typer.echo(problem, err=True)
-    return 3 if problems or results.any_failed else 0
-
-
-def check_places(out: Path, templates: Path | None) -> None:
-    """Refuse before the work, not after it."""
-    existing = next(place for place in (out.absolute(), *out.absolute().parents) if place.exists())
-    if not existing.is_dir():
-        raise InputError(f"{existing} is a file, and the report needs a folder. Choose another with --out.")
-    if templates is not None:
-        check_overrides(templates)
-
-
 def run_audit(
     study: Study, origin: Origin, n_jobs: int, cache: bool, allow_pickle: bool = False, scheduler: str | None = None
 ) -> "Finished":
@@ -108,5 +80,5 @@ def run_audit(
     except KeyboardInterrupt:
         typer.echo("Stopped. Nothing was written" + "; the next run goes on from here" * cache + ".", err=True)
         os._exit(130)  # An ordinary exit would wait for the fits under way, and a slow model's take minutes.
-    finished.files["audit.log"] = log.getvalue().encode()
+    finished.files["audit.log"] = sealed(log.getvalue().encode(errors="backslashreplace"))
     return finished

@@ -6,11 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from auditkit.cli.shared import (
-    Overrides,
-    check_places,
-    flag,
-)
+from auditkit.cli.shared import Overrides, flag
+from auditkit.io.folder import Folder
 
 
 def site(
@@ -20,17 +17,19 @@ def site(
     sources: Annotated[bool, Option("--sources", help="Write the pages for a Quarto project of your own.")] = False,
 ) -> None:
     """Build a Quarto website from audits."""
-    from auditkit.io.folder import write_files
     from auditkit.render import site as website
 
-    check_places(out, templates)
-    if not sources:
+    folder = Folder(out, tuple(path / "results.json" if path.is_dir() else path for path in audits))
+    if sources:
+        folder.check(["index.qmd"])
+    else:
+        website.check_place(folder)
         website.find_quarto()
     files, problems = website.sources(audits, templates)
     if sources:
-        write_files(files, out)
+        folder.write(files)
     else:
-        website.build(files, out, templates)
+        website.build(files, folder, templates)
     typer.echo(f"Wrote the {'pages' if sources else 'site'} to {out}", err=True)
     for problem in problems:
         raise problem

@@ -9,7 +9,7 @@ import yaml
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import load_inputs
 from auditkit.display.text import printable
-from auditkit.errors import InputError
+from auditkit.io.folder import Folder
 from auditkit.study import Study
 
 HINTS = """
@@ -33,8 +33,8 @@ def _dump(settings: dict[str, Any]) -> str:
 
 
 def write_starter(study: Study, file: Path) -> None:
-    if file.exists():
-        raise InputError(f"{file} already exists. Move it, or choose another file with --out.")
+    folder = Folder(file.parent)
+    folder.check_absent(file.name)
     dataset, _, data = build_dataset(study, load_inputs(study, Path()))
     settings = study.model_dump(mode="json", exclude_defaults=True)
     settings["data"]["path"] = Path(os.path.relpath(settings["data"]["path"], file.parent)).as_posix()
@@ -44,14 +44,9 @@ def write_starter(study: Study, file: Path) -> None:
         f"# A study of {data.rows:,} rows. Run it with: auditkit run {printable(file.name)}\n",
         _dump(settings),
     ]
-    lines += [
-        HINTS.format(metric=metric, padding=" " * (23 - len(metric))),
-        THRESHOLD_HINT * (data.task == "binary"),
-    ]
+    lines.append(HINTS.format(metric=metric, padding=" " * (23 - len(metric))))
+    if data.task == "binary":
+        lines.append(THRESHOLD_HINT)
     lines.append("\n# The roles found. Numbers and categories are features; the rest are set aside.\n")
     lines += [f"#   {column.role:<11}{printable(column.name)}\n" for column in data.columns]
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text("".join(lines), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Choose another file with --out.") from None
+    folder.create(file.name, "".join(lines).encode())

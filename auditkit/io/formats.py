@@ -8,6 +8,8 @@ from auditkit.errors import InputError, suggest
 
 PACKAGED = Path(str(resources.files("auditkit.report_templates")))
 FILES = {"html": "report.html", "pdf": "report.pdf", "md": "summary.md", "qmd": "report.qmd"}
+LOGOS = ("logo.svg", "logo.png", "logo.jpg")
+SAVED_FILES = ("model.skops", "model_features.py")
 DEFAULT = "html,pdf"
 
 

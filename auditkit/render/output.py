@@ -7,14 +7,12 @@ from pathlib import Path
 from auditkit.checks.catalogue import CHECKS
 from auditkit.display.drawing import as_image, draw
 from auditkit.errors import FormatError, InputError
-from auditkit.io.formats import FILES, PACKAGED
+from auditkit.io.formats import FILES, LOGOS, PACKAGED
 from auditkit.render import html
 from auditkit.render.document import Templates
 from auditkit.render.markdown import to_common, to_text
 from auditkit.render.pdf import to_pdf
 from auditkit.results import Results
-
-LOGOS = ("logo.svg", "logo.png", "logo.jpg")
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,11 @@ def _figure(name: str, results: Results, kind: str) -> bytes:
     return draw(charts[figure], results, section, kind)
 
 
-def render(results: Results, wanted: set[str], overrides: Path | None = None, for_site: bool = False) -> Rendered:
-    stored = results.to_json()
+def render(
+    results: Results, wanted: set[str], overrides: Path | None = None, for_site: bool = False, stored: str | None = None
+) -> Rendered:
+    """`stored` is the text that the results were read from. It is passed on as it is, whatever its schema."""
+    stored = stored or results.to_json()
     problems = []
     files = {"results.json": stored.encode()}
     if "md" in wanted:

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from auditkit.checks.catalogue import EVIDENCE
 from auditkit.errors import FormatError, InputError
-from auditkit.io.folder import write_files
+from auditkit.io.folder import Folder
 from auditkit.io.formats import FILES
+from auditkit.io.ownership import read_record
+from auditkit.io.unrecorded import is_page, is_site
 from auditkit.render.document import Templates
 from auditkit.render.environment import environment
 from auditkit.render.output import render
@@ -45,9 +47,10 @@ def sources(audits: list[Path], overrides: Path | None) -> tuple[dict[str, bytes
         if (path / "study.yml").is_file() and not (path / "results.json").exists():
             absent.append(load_study(path)[0])
             continue
-        results = open_audit(path, EVIDENCE).results
+        opened = open_audit(path, EVIDENCE)
+        results = opened.results
         slug = _slug(path, {entry.slug for entry in entries})
-        rendered = render(results, {"qmd", "pdf"}, overrides, for_site=True)
+        rendered = render(results, {"qmd", "pdf"}, overrides, for_site=True, stored=opened.stored)
         rendered.files["index.qmd"] = rendered.files.pop(FILES["qmd"])
         files |= {f"{slug}/{name}": content for name, content in rendered.files.items()}
         problems += rendered.problems
@@ -65,14 +68,28 @@ def find_quarto() -> str:
     )
 
 
-def build(files: dict[str, bytes], out: Path, overrides: Path | None) -> None:
+def check_place(out: Folder) -> None:
+    """A site is published whole, so it shares its folder with nothing that was there before it."""
+    out.check(["index.html", "search.json"])
+    has_site = is_site(out.path) or "search.json" in (read_record(out.path) or {})
+    if not has_site and any(not entry.name.startswith(".") for entry in out.path.glob("*")):
+        raise InputError(
+            f"{out.path} holds other files, which a site would publish. Choose an empty folder with --out."
+        )
+
+
+def _earlier_files(site: Path) -> list[str]:
+    folders = [folder for folder in site.glob("*") if is_page(folder) or folder.name == "site_libs"]
+    found = [file.relative_to(site).as_posix() for folder in folders for file in folder.rglob("*") if file.is_file()]
+    return [*found, *(name for name in read_record(site) or {} if "/" in name)]
+
+
+def build(files: dict[str, bytes], out: Folder, overrides: Path | None) -> None:
     """Render in a scratch folder, so that a failure leaves an earlier site whole."""
     quarto = find_quarto()
-    if out.is_dir() and any(out.iterdir()) and not (out / "search.json").is_file():
-        raise InputError(f"{out} holds other files, and a site replaces its folder. Choose an empty one with --out.")
     project = environment(overrides).get_template("site/_quarto.yml.j2").render()
     with tempfile.TemporaryDirectory() as scratch:
-        write_files({**files, "_quarto.yml": project.encode()}, Path(scratch))
+        Folder(Path(scratch)).write({**files, "_quarto.yml": project.encode()})
         for file in Path(scratch).rglob("*"):
             os.utime(file, (STAMP, STAMP))
         done = subprocess.run(
@@ -82,8 +99,5 @@ def build(files: dict[str, bytes], out: Path, overrides: Path | None) -> None:
             raise FormatError(f"Quarto could not build the site:\n{done.stderr[-2000:]}")
         built = Path(scratch, "_site")
         made = {file.relative_to(built).as_posix(): file.read_bytes() for file in built.rglob("*") if file.is_file()}
-    write_files(made, out)
     # An audit that was taken off the list must not stay published.
-    for earlier in out.glob("*/results.json"):
-        if f"{earlier.parent.name}/results.json" not in made and (earlier.parent / "index.html").is_file():
-            shutil.rmtree(earlier.parent)
+    out.write(made, remove=_earlier_files(out.path))

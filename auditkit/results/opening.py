@@ -18,8 +18,9 @@ from auditkit.results.records import Evidence
 @dataclass(frozen=True)
 class Opened:
     results: Results
-    stored: bytes
+    stored: str
     pdf: bytes | None
+    file: Path
 
 
 def _attachment(pdf: bytes, name: str) -> bytes:
@@ -65,4 +66,5 @@ def open_audit(path: Path, evidence: Mapping[str, type[Evidence]]) -> Opened:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
     pdf = content if content.startswith(b"%PDF") else None
     stored = content if pdf is None else _attachment(pdf, file.name)
-    return Opened(parse_results(stored, file.name, evidence), stored, pdf)
+    results = parse_results(stored, file.name, evidence)
+    return Opened(results, stored.decode(json.detect_encoding(stored), errors="replace"), pdf, file)

@@ -13,6 +13,7 @@ from auditkit.environment import versions
 from auditkit.errors import InputError
 from auditkit.results.summary import Provenance
 from auditkit.study import Study
+from auditkit.study.blocks import Data
 from auditkit.study.code import file_of
 
 PLAIN_FLAGS = (
@@ -107,23 +108,36 @@ def _each(values: Any) -> list[Any]:
     return values if isinstance(values, list) else [values]
 
 
+def _tables(study: Study) -> list[Data]:
+    return [table for table in (study.data, study.test, *(stage.table for stage in study.rounds)) if table]
+
+
 def code_references(study: Study) -> list[str]:
     """Everything that the study names and that would be run or loaded as a model."""
-    tables = [study.data, study.test, *(stage.table for stage in study.rounds)]
     named = [
         study.model,
         study.champion,
         study.derive,
         study.split.splitter,
         *study.checks,
-        *(table.generator for table in tables if table),
+        *(table.generator for table in _tables(study)),
     ]
     return [reference for reference in named if reference]
 
 
+def input_files(study: Study, folder: Path) -> tuple[Path, ...]:
+    """The tables, code and models that a study reads."""
+    tables = [folder / table.path for table in _tables(study) if table.path]
+    return (*tables, *_code_files(study, folder))
+
+
+def _code_files(study: Study, folder: Path) -> list[Path]:
+    return [file for reference in code_references(study) if (file := file_of(reference, folder))]
+
+
 def provenance(study: Study, origin: Origin) -> Provenance:
     settings = stored_settings(study)
-    files = [file for reference in code_references(study) if (file := file_of(reference, origin.folder))]
+    files = _code_files(study, origin.folder)
     return Provenance(
         date=report_date(study),
         study=settings,

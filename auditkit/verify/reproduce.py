@@ -75,7 +75,7 @@ def _check_pages(opened: Opened, templates: Path | None) -> Verified | None:
     """None when the PDF is, byte for byte, the one that its attachment renders to."""
     if opened.pdf is None:
         return None
-    rendered = render(opened.results, {"pdf"}, templates)
+    rendered = render(opened.results, {"pdf"}, templates, stored=opened.stored)
     if rendered.problems:
         return _unconfirmed("the pages cannot be rebuilt here.", str(rendered.problems[0]))
     rebuilt = rendered.files[FILES["pdf"]]

@@ -92,7 +92,7 @@ def test_without_pango_the_html_is_written_and_the_install_command_is_given(cli,
     monkeypatch.setattr("platform.system", lambda: "Darwin")
     ran = cli("render", report / "audit", "--out", "again")
     assert (ran.status, "brew install pango" in ran.err, "advice" in ran.out) == (3, True, False)
-    assert sorted(os.listdir("again")) == ["report.html", "results.json"]
+    assert sorted(os.listdir("again")) == [".auditkit.sha256", "report.html", "results.json"]
 
 
 def test_a_full_disk_leaves_the_earlier_report_whole(audit_file, report, monkeypatch):
@@ -102,14 +102,7 @@ def test_a_full_disk_leaves_the_earlier_report_whole(audit_file, report, monkeyp
         Path, "write_bytes", lambda to, data: write(Path("/nowhere/x") if "summary" in to.name else to, data)
     )
     assert audit_file(table(300))[0].status == 2
-    assert (contents("audit"), len(os.listdir("audit"))) == (contents(report / "audit"), 4)
-
-
-def test_a_report_of_other_results_is_moved_aside(audit_file, report):
-    shutil.copytree(report / "audit", "audit")
-    audit_file(table(300))
-    assert not Path("audit/report.pdf").exists()
-    assert Path("audit/report.previous.pdf").read_bytes() == (report / "audit/report.pdf").read_bytes()
+    assert (contents("audit"), len(os.listdir("audit"))) == (contents(report / "audit"), 5)
 
 
 def test_the_gate_trips_until_the_finding_is_accepted_and_nothing_is_refitted(cli, monkeypatch):
