@@ -11,7 +11,7 @@ table_secom := $(DATA)/secom/uci-secom.csv
 ABSENT := $(foreach study,$(STUDIES),$(if $(table_$(study)),$(if $(wildcard $(table_$(study))),,$(study))))
 PRESENT := $(filter-out $(ABSENT),$(STUDIES))
 
-.PHONY: report test test-slow lint studies site error-rates speed generated
+.PHONY: report test test-slow test-floor lint studies site error-rates speed generated
 
 # Exit status 3 is fine if it only means that the PDF needs Pango: the message above it says how to get it.
 report: $(VENV)/.installed
@@ -23,6 +23,17 @@ test: $(VENV)/.installed
 
 test-slow: $(VENV)/.installed
 	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow
+
+# The model and reader tests, and one whole audit, on the lowest versions that requirements.txt allows.
+test-floor: .floor/.installed
+	.floor/bin/pytest -q -n auto --maxprocesses 4 -m "not slow" tests/models tests/data
+	.floor/bin/auditkit demo --effort quick --no-cache --out $(OUT)/floor
+
+.floor/.installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .floor
+	sed 's/>=/==/' requirements.txt > .floor/lowest.txt
+	.floor/bin/python -m pip install --quiet --constraint .floor/lowest.txt --editable ".[test]"
+	touch $@
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .
@@ -52,7 +63,7 @@ speed: $(VENV)/.installed
 generated: $(VENV)/.installed
 	$(BIN)/python -m tests.generated
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.installed: pyproject.toml requirements.txt constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[test,lint]"
 	touch $@

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,20 @@ ROOT = Path(__file__).parents[1]
 CHECKS = [
     "baseline", "leakage_ablation", "noise_floor", "feature_rounds", "tuning_plateau", "shap_stability", "pr_threshold",
 ]  # fmt: skip
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.text, self.tags, self.addresses = "", set(), []
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
 
 
 def need(found, what):

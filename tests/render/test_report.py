@@ -3,7 +3,6 @@ import json
 import re
 import shutil
 import subprocess
-from html.parser import HTMLParser
 from pathlib import Path
 
 import jsonschema
@@ -19,26 +18,12 @@ from auditkit.render.output import render
 from auditkit.results import SCHEMA
 from auditkit.results.opening import parse_results
 from auditkit.stats.estimates import Difference, Estimate
-from tests.helpers import ROOT, need, quick, table
+from tests.helpers import ROOT, Page, need, quick, table
 
 HOSTILE = [
     "<script>x</script>", "**b** [l](u) | `c`", "{{ 7*7 }} {% raw %}", "{{< env HOME >}}", "::: {.x} $m$ @ref",
     "![i](/etc/passwd)", "&amp; \\ # -- _u_",
 ]  # fmt: skip
-
-
-class Page(HTMLParser):
-    def __init__(self, markup):
-        super().__init__()
-        self.text, self.tags, self.addresses = "", set(), []
-        self.feed(markup)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.addresses += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def pages(pdf):

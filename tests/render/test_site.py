@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import auditkit
-from tests.helpers import ROOT, need
-from tests.render.test_report import HOSTILE, Page, hostile_results
+from tests.helpers import ROOT, Page, need
+from tests.render.test_report import HOSTILE, hostile_results
 
 
 @pytest.fixture(scope="module")
