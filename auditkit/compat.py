@@ -11,6 +11,12 @@ def release(version: str) -> tuple[int, ...]:
 
 
 SKLEARN = release(metadata.version("scikit-learn"))
+PANDAS = release(metadata.version("pandas"))
+
+TEXT = "str" if PANDAS >= (3, 0) else "string[pyarrow_numpy]"
+"""The dtype of text that Arrow holds, with NaN for a gap."""
+NATIVE_TEXT = "str" if PANDAS >= (3, 0) else "object"
+"""The dtype in which pandas itself reads text, and which users' code expects."""
 
 
 def logistic_penalty(l1_ratio: float) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from auditkit.compat import TEXT
 from auditkit.data.assemble import is_numeric
 from auditkit.data.cleaning import add_derived, clean
 from auditkit.data.dataset import Dataset
@@ -86,7 +87,7 @@ def _as_trained(source: Source, saved: Saved, names: list[str]) -> Source:
         values = frame[name]
         if name in saved.text:
             # Reading unifies the letter case of yes and no by majority, which a small file may settle otherwise.
-            text = values.convert_dtypes().astype("str")
+            text = values.convert_dtypes().astype(TEXT)
             known = saved.text[name]
             folded = text.str.casefold().map({level.casefold(): level for level in known})
             frame[name] = text.where(text.isin(known) | folded.isna(), folded)
@@ -110,7 +111,7 @@ def predict(audit: Path, reading: dict[str, Any], trust: bool) -> tuple[pd.DataF
         raise InputError(
             f"The table has no column {absent[0]!r}{more}, which the model needs. {suggest(absent[0], source.frame)}"
         )
-    spellings = {name: pd.Series(levels, dtype="str") for name, levels in saved.text.items()}
+    spellings = {name: pd.Series(levels, dtype=TEXT) for name, levels in saved.text.items()}
     frame = source.frame
     rows = clean(Source(frame, frame, source.changes), tuple(CleaningRule(**rule) for rule in saved.rules), spellings)
     rows = _as_trained(rows, saved, saved.needed)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from auditkit.compat import TEXT
 from auditkit.data.cleaning import add_derived, clean, join
 from auditkit.data.derive import Lineage, trace
 from auditkit.data.inputs import Inputs, Source
@@ -93,8 +94,8 @@ def _stack(name: str, first: pd.Series, second: pd.Series) -> pd.Series:
             first = first.astype(float)
             second = second.astype(float)
         else:
-            first = first.astype("str")
-            second = second.convert_dtypes().astype("str")
+            first = first.astype(TEXT)
+            second = second.convert_dtypes().astype(TEXT)
     return pd.concat([first, second], ignore_index=True)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from auditkit.compat import TEXT
 from auditkit.data.derive import derive
 from auditkit.data.inputs import Source
 from auditkit.errors import InputError, require_columns
@@ -14,15 +15,15 @@ from auditkit.study.blocks import CleaningRule, ReadOptions, Round
 
 
 def _key(values: pd.Series) -> pd.Series:
-    return values.astype("str").str.casefold().str.replace(r"[\s_-]+", "", regex=True)
+    return values.astype(TEXT).str.casefold().str.replace(r"[\s_-]+", "", regex=True)
 
 
 def _unified(values: pd.Series, spellings: pd.Series | None) -> pd.Series:
     """Spellings that differ in case, spaces, hyphens or underscores become the commonest one."""
-    counts = (values if spellings is None else spellings).astype("str").value_counts().sort_index()
+    counts = (values if spellings is None else spellings).astype(TEXT).value_counts().sort_index()
     commonest = counts.sort_values(ascending=False, kind="stable").index.to_series()
     lookup = commonest.set_axis(_key(commonest)).groupby(level=0).first()
-    return _key(values).map(lookup).astype("str").fillna(values.astype("str"))
+    return _key(values).map(lookup).astype(TEXT).fillna(values.astype(TEXT))
 
 
 def _rewrite(rule: CleaningRule, name: str, values: pd.Series, spellings: pd.Series | None) -> pd.Series:
@@ -30,7 +31,7 @@ def _rewrite(rule: CleaningRule, name: str, values: pd.Series, spellings: pd.Ser
         return values if pd.api.types.is_numeric_dtype(values) else _unified(values, spellings)
     if rule.replace:
         # The new values may turn a column of text into one of numbers.
-        text = values.convert_dtypes().astype("str").replace(rule.replace[name])
+        text = values.convert_dtypes().astype(TEXT).replace(rule.replace[name])
         return tidy(text.to_frame(name), ReadOptions()).frame[name].set_axis(values.index)
     if not pd.api.types.is_numeric_dtype(values):
         raise InputError(f"A cleaning rule treats {name!r} as numbers, and it holds text. Remove it from the rule.")
@@ -52,7 +53,7 @@ def clean(source: Source, rules: tuple[CleaningRule, ...], like: dict[str, pd.Se
             before = frame[name]
             frame = frame.assign(**{name: _rewrite(rule, name, before, (like or {}).get(name))})
             numbers = all(map(pd.api.types.is_numeric_dtype, (before, frame[name])))
-            old, new = (side if numbers else side.convert_dtypes().astype("str") for side in (before, frame[name]))
+            old, new = (side if numbers else side.convert_dtypes().astype(TEXT) for side in (before, frame[name]))
             changed += int(((old != new) & before.notna()).sum())
         kind = next(key for key, value in rule if value)
         source = _after(source, frame.reset_index(drop=True), kind, names, changed)
@@ -80,7 +81,7 @@ def join(source: Source, stage: Round, other: Source) -> Source:
     if clash := [name for name in names if name in source.frame]:
         raise InputError(f"The table of {where} repeats the column {clash[0]!r}. Rename it, or add it to the key.")
     own, theirs = (
-        pd.MultiIndex.from_frame(frame[key].convert_dtypes().astype("str"))
+        pd.MultiIndex.from_frame(frame[key].convert_dtypes().astype(TEXT))
         for frame in (source.frame, other.frame.dropna(subset=key))
     )
     partners = pd.Series(1, index=theirs).groupby(level=list(range(len(key)))).sum()

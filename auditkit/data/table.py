@@ -30,6 +30,11 @@ class Column:
     given: pd.Series
     """The same cells as the user passed them, under the name they used. Their model gets these."""
     categorical: bool = False
+    written: pd.Series | None = None
+    """A file's text, cell for cell, where `given` holds something else: 01 for 1, or NA for a gap.
+
+    It is for a model that was fitted on that text. A pandas category, to save room; absent for measurements.
+    """
 
     @staticmethod
     def of(numbers: Array) -> "Column":
@@ -43,7 +48,7 @@ class Column:
         if self.categorical:
             return np.where(self.codes < 0, np.nan, self.codes).astype(np.float32)
         if pd.api.types.is_datetime64_any_dtype(values):
-            values = (values - pd.Timestamp(0)).dt.total_seconds()
+            values = (values - pd.Timestamp("1970").as_unit("us")).dt.total_seconds()
         numbers: Array = np.clip(values.to_numpy(float, na_value=np.nan), -LARGEST, LARGEST).astype(np.float32)
         return numbers
 
@@ -76,12 +81,13 @@ class Column:
 
     @cached_property
     def given_digest(self) -> str:
-        return str(joblib.hash(self.given))
+        return str(joblib.hash((self.given, self.written)))
 
     def take(self, rows: Rows) -> "Column":
         values = self.values.iloc[rows].reset_index(drop=True)
         given = values if self.given is self.values else self.given.iloc[rows].reset_index(drop=True)
-        return Column(values, given, self.categorical)
+        written = None if self.written is None else self.written.iloc[rows].reset_index(drop=True)
+        return Column(values, given, self.categorical, written)
 
 
 @dataclass(frozen=True, eq=False)

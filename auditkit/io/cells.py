@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from auditkit.compat import NATIVE_TEXT, TEXT
 from auditkit.io.dates import DATETIME, as_dates
 from auditkit.io.notation import as_text, counted
 from auditkit.io.numerals import decimal_mark
@@ -18,7 +19,7 @@ from auditkit.study.blocks import ReadOptions
 __all__ = ["Change", "Tidied", "as_dates", "tidy"]
 
 _PLAIN = {
-    "string": "str",
+    "string": TEXT,
     "boolean": "boolean",
     "integer": "Int64",
     "floating": "float64",
@@ -49,6 +50,7 @@ def tidy(frame: pd.DataFrame, options: ReadOptions) -> Tidied:
     for name, column in zip(names, given, strict=True):
         notes: list[str] = []
         column = _convert(column, options, mark, notes)
+        column = column.astype(NATIVE_TEXT) if column.dtype == TEXT else column
         columns[name] = _settle_numbers(column, options, notes) if column.dtype.kind in "if" else column
         changes += [Change(name, note) for note in notes]
     return Tidied(pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False), tuple(changes))
@@ -86,8 +88,8 @@ def _is_text(column: pd.Series) -> bool:
 def _sample(column: pd.Series) -> pd.Series:
     cells = column.iloc[:: len(column) // 500 + 1]
     if cells.dtype == object:
-        return pd.Series([as_text(cell) for cell in cells if isinstance(cell, str) and cell], dtype="str")
-    return cells[cells != ""].astype("str")
+        return pd.Series([as_text(cell) for cell in cells if isinstance(cell, str) and cell], dtype=TEXT)
+    return cells[cells != ""].astype(TEXT)
 
 
 def _convert(column: pd.Series, options: ReadOptions, mark: str | None, notes: list[str]) -> pd.Series:
@@ -123,7 +125,7 @@ def _convert(column: pd.Series, options: ReadOptions, mark: str | None, notes: l
         notes.append("durations read as seconds")
         return pd.Series(column.dt.total_seconds().to_numpy("float64", na_value=np.nan))
     if column.dtype != object and _is_text(column):
-        return read_text(column.astype("str"), options, mark, notes)
+        return read_text(column.astype(TEXT), options, mark, notes)
     return _mixed(column, options, mark, notes)
 
 
@@ -141,7 +143,7 @@ def _mixed(column: pd.Series, options: ReadOptions, mark: str | None, notes: lis
     cells = [None if gap else cell for cell, gap in zip(column.tolist(), column.isna(), strict=True)]
     if any(isinstance(cell, list | tuple | dict | set | np.ndarray | bytes) for cell in cells):
         notes.append("lists and other compound values read as text")
-    text = pd.Series([as_text(cell) for cell in cells], dtype="str", name=column.name)
+    text = pd.Series([as_text(cell) for cell in cells], dtype=TEXT, name=column.name)
     # A cell that holds the number 1.234 must not be taken for 1234 in a table with decimal commas.
     exact = text[[pd.api.types.is_number(cell) for cell in cells]]
     return read_text(text, options, mark, notes, frozenset(exact))
@@ -151,13 +153,13 @@ def _levels(column: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Ser
     used = column.cat.remove_unused_categories()
     if unused := len(column.cat.categories) - len(used.cat.categories):
         notes.append(f"{counted(unused, 'unused level')} removed")
-    labels = pd.Series([as_text(level).strip() for level in used.cat.categories], dtype="str")
+    labels = pd.Series([as_text(level).strip() for level in used.cat.categories], dtype=TEXT)
     gap = labels.isin(["", *options.missing])
     if gap.any():
         notes.append(f"{counted(gap.sum(), 'level')} read as missing: blank or listed in data.missing")
     if merged := labels[~gap].duplicated().sum():
         notes.append(f"{counted(merged, 'level')} merged with another that reads the same")
-    codes, levels = pd.factorize(labels.mask(gap))
+    codes, levels = pd.factorize(labels.mask(gap).astype(NATIVE_TEXT))
     return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[used.cat.codes], levels, column.cat.ordered))
 
 

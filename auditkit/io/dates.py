@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from auditkit.compat import TEXT
 from auditkit.errors import InputError
 from auditkit.io.notation import TYPED_GAPS, as_text, counted
 from auditkit.study.blocks import ReadOptions
@@ -26,13 +27,13 @@ _NAMED = ("%d-%b", "%d-%B", "%b-%d", "%B-%d")
 
 def look_like_dates(texts: pd.Series) -> bool:
     sample = texts.head(200)
-    return bool((sample.str.match(_PARTS) & ~sample.str.fullmatch(_VERSION)).mean() > 0.5)
+    return bool((sample.str.match(_PARTS, na=False) & ~sample.str.fullmatch(_VERSION, na=False)).mean() > 0.5)
 
 
 def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool]:
     """Distinct texts as dates (NaT for the rest), and whether day and month could as well be swapped."""
     texts = texts.str.replace(_PARTS, r"\1-\2-\3", regex=True).str.replace(" (?:UTC|GMT)$", "", regex=True)
-    year_first = texts.str.match(r"\d{4}-")
+    year_first = texts.str.match(r"\d{4}-", na=False)
     dates = _parse(texts.where(year_first), "ISO8601")
     dates = _fill(dates, texts.where(year_first), ["%Y-%m-%d"])
     texts = texts.mask(year_first)
@@ -66,8 +67,8 @@ def as_dates(series: pd.Series, options: ReadOptions) -> pd.Series:
     """A tidied column as dates, or a refusal. Numbers (years, periods) are in order already and stay."""
     if series.dtype.kind in "Mif":
         return series
-    text = series.astype(object).map(as_text, na_action="ignore").astype("str")
-    texts = pd.Series(text[~text.str.lower().isin(TYPED_GAPS)].dropna().unique(), dtype="str")
+    text = series.astype(object).map(as_text, na_action="ignore").astype(TEXT)
+    texts = pd.Series(text[~text.str.lower().isin(TYPED_GAPS)].dropna().unique(), dtype=TEXT)
     dates, ambiguous = read_dates(texts, options.day_first)
     if ambiguous:
         raise InputError(f"Column {series.name!r} does not show whether day or month comes first. {DAY_FIRST_FIX}")

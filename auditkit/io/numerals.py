@@ -76,7 +76,7 @@ def plain_numbers(text: pd.Series, mark: str | None) -> tuple[pd.Series, list[st
     zeros = pc.filter(cells, pc.starts_with(cells, "0"))
     if pc.any(pc.match_substring_regex(zeros, r"^0\d+$")).as_py():
         return None
-    comma = mark == "," and text.str.contains(",", regex=False).any()
+    comma = mark == "," and text.str.contains(",", regex=False, na=False).any()
     notes = ["decimal commas read as points"] if comma else []
     return pd.Series(values.to_numpy(zero_copy_only=False)), notes, gaps.to_pandas().value_counts()
 
@@ -97,25 +97,25 @@ def _cast(cells: pa.Array, mark: str | None) -> tuple[pa.Array, pa.Array, pa.Arr
 def read_numbers(texts: pd.Series, mark: str | None) -> Reading:
     """Read distinct texts with the decimal mark that fits most of them; `mark` settles a tie."""
     bare, notes = _undress(texts)
-    percent = bare.str.endswith("%")
+    percent = bare.str.endswith("%", na=False)
     bare = bare.str.replace(" ?%$", "", regex=True)
-    fits = {option: bare.str.fullmatch(f"(?:{_grammar(option)})") for option in _MARKS}
+    fits = {option: bare.str.fullmatch(f"(?:{_grammar(option)})", na=False) for option in _MARKS}
     points = fits["."].sum()
     commas = fits[","].sum()
     chosen = (mark or ".") if points == commas else "." if points > commas else ","
     bare = bare.where(fits[chosen])
-    ambiguous = mark is None and points == commas and bare.str.contains(",", regex=False).any()
+    ambiguous = mark is None and points == commas and bare.str.contains(",", regex=False, na=False).any()
 
     plain = bare.str.replace("[, ']" if chosen == "." else "[. ']", "", regex=True)
-    plain = plain.mask(bare.str.fullmatch(r"[+-]?\d\.\d+[eE][+-]\d+"), bare)
+    plain = plain.mask(bare.str.fullmatch(r"[+-]?\d\.\d+[eE][+-]\d+", na=False), bare)
     if (plain.str.len() < bare.str.len()).any():
         notes.append("thousands separators removed")
-    if plain.str.contains(",", regex=False).any():
+    if plain.str.contains(",", regex=False, na=False).any():
         plain = plain.str.replace(",", ".", regex=False)
         notes.append("decimal commas read as points")
     if (percent & fits[chosen]).any():
         # Moving the point in the text gives the float nearest to 0.07, which 7 / 100 need not be.
-        plain = plain.mask(percent, (plain + "e-2").mask(plain.str.contains("[eEiI]")))
+        plain = plain.mask(percent, (plain + "e-2").mask(plain.str.contains("[eEiI]", na=False)))
         notes.append("percentages read as fractions of 1")
     return Reading(plain, tuple(notes), bool(ambiguous))
 
@@ -125,11 +125,11 @@ def _undress(texts: pd.Series) -> tuple[pd.Series, list[str]]:
     notes = []
     if not pc.all(pc.string_is_ascii(pa.array(texts))).as_py():
         texts = texts.str.normalize("NFKC").str.replace("−", "-").str.replace("’", "'")
-    priced = texts.str.contains(CURRENCY)
+    priced = texts.str.contains(CURRENCY, na=False)
     if priced.any() and texts[priced].str.replace(f".*({CURRENCY}).*", r"\1", regex=True).nunique() == 1:
         texts = texts.str.replace(f"^([-+(]?){CURRENCY} ?| ?{CURRENCY}$", r"\1", regex=True)
         notes.append("currency signs removed")
-    measured = texts.str.contains(_UNIT)
+    measured = texts.str.contains(_UNIT, na=False)
     if measured.mean() > 0.5 and texts[measured].str.replace(".* ", "", regex=True).nunique() == 1:
         bare = texts.str.replace(_UNIT, "", regex=True)
         if is_quantity(pd.to_numeric(bare.str.replace(",", "."), errors="coerce").dropna()):

@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from auditkit.compat import TEXT
 from auditkit.errors import InputError
 from auditkit.io.dates import DAY_FIRST_FIX, look_like_dates, read_dates
 from auditkit.io.notation import GAPS, SHEET_ERRORS, TYPED_GAPS, counted
@@ -31,7 +32,7 @@ def read_text(
         return values
 
     codes, distinct = pd.factorize(text)
-    written = pd.Series(distinct, dtype="str")
+    written = pd.Series(distinct, dtype=TEXT)
     texts = written.str.strip().str.strip("\0")
     if not pc.all(pc.string_is_ascii(pa.array(texts))).as_py():
         texts = texts.str.normalize("NFC").str.replace("[\xa0\u202f]", " ", regex=True)
@@ -60,7 +61,7 @@ def read_text(
         return pd.Series(np.nan, index=text.index)
     if values.dtype == "int64" and (gap.any() or text.hasnans):  # too long for a float to tell apart
         notes.append("kept as text: whole numbers this long would lose digits")
-        values = values.astype("str")
+        values = values.astype(TEXT)
     column = values.reindex(codes).reset_index(drop=True)
     return column.astype(bool) if column.dtype == "boolean" and not column.hasnans else column
 
@@ -87,30 +88,30 @@ def _flags(texts: pd.Series) -> pd.Series | None:
 def _numbers(
     texts: pd.Series, counts: pd.Series, mark: str | None, notes: list[str], exact: frozenset[str]
 ) -> pd.Series | None:
-    if counts[texts.str.contains(r"^\W{0,3}\p{Nd}|^[+-]?(?i:inf)$")].sum() * 2 <= counts.sum():
+    if counts[texts.str.contains(r"^\W{0,3}[0-9０-９]|^[+-]?(?i:inf)$", na=False)].sum() * 2 <= counts.sum():
         return None
-    held = texts.isin(exact) & texts.str.fullmatch(r"-?\d+\.\d+")
-    reading = read_numbers(texts.mask(held, texts[held].map(lambda text: f"{float(text):.17e}").astype("str")), mark)
+    held = texts.isin(exact) & texts.str.fullmatch(r"-?\d+\.\d+", na=False)
+    reading = read_numbers(texts.mask(held, texts[held].map(lambda text: f"{float(text):.17e}").astype(TEXT)), mark)
     values = reading.values
     stray = values.isna()
     if counts[stray].sum() * 2 >= counts.sum():
-        if texts.str.fullmatch(rf"-?{CURRENCY} ?[\d.,]+|-?[\d.,]+ ?{CURRENCY}").mean() > 0.5:
+        if texts.str.fullmatch(rf"-?{CURRENCY} ?[\d.,]+|-?[\d.,]+ ?{CURRENCY}", na=False).mean() > 0.5:
             notes.append("kept as text: the amounts are in several currencies")
         return None
     if stray.any() and not (_few(counts, stray) and is_quantity(values.dropna())):
         notes.append(f"kept as text: {counts[stray].sum():,} of {counts.sum():,} cells hold no number")
         return None
     if reading.ambiguous:
-        raise _ambiguous(texts.name, texts[~stray & texts.str.contains(",")].iloc[0])
+        raise _ambiguous(texts.name, texts[~stray & texts.str.contains(",", na=False)].iloc[0])
 
     digits = reading.plain.dropna().str.removeprefix("+")
-    if digits.str.fullmatch(r"-?\d+").all():
+    if digits.str.fullmatch(r"-?\d+", na=False).all():
         if values.abs().max() >= 2**53:
             if stray.any() or values.abs().max() >= 2**63:
                 notes.append("kept as text: whole numbers this long would lose digits")
                 return None
             values = pd.Series(pc.cast(pa.array(digits), pa.int64()).to_numpy(), index=digits.index)
-        if digits.str.match(r"0\d").any():
+        if digits.str.match(r"0\d", na=False).any():
             if values.nunique() < digits.nunique() and not is_quantity(values.dropna()):
                 notes.append("kept as text: some codes differ only in their leading zeros")
                 return None
@@ -134,7 +135,7 @@ def _dates(texts: pd.Series, counts: pd.Series, options: ReadOptions, notes: lis
         if not stray.all():
             notes.append(f"kept as text: {counts[stray].sum():,} of {counts.sum():,} cells hold no date")
         return None
-    if texts.str.contains(r":\d\d(?:\.\d+)? ?[+-]\d\d").any():
+    if texts.str.contains(r":\d\d(?:\.\d+)? ?[+-]\d\d", na=False).any():
         notes.append("times converted to UTC")
     return dates
 
