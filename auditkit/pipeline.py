@@ -17,6 +17,7 @@ from auditkit.checks.pr_threshold.evidence import PrThreshold
 from auditkit.checks.verdict import Subject, results_of
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import Inputs, load_inputs
+from auditkit.data.monotonic import check_monotonic
 from auditkit.engine.core import Engine
 from auditkit.engine.progress import Progress
 from auditkit.errors import FormatError
@@ -27,7 +28,7 @@ from auditkit.results.provenance import Origin, provenance
 from auditkit.results.records import Outcome
 from auditkit.saving import save
 from auditkit.selection.ablation import Ablation
-from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_model_columns
+from auditkit.selection.audited import adapters_of, as_it_came, model_summary, prefitted, with_model_columns
 from auditkit.selection.choice import Selection
 from auditkit.selection.evaluation import evaluate
 from auditkit.study import Study
@@ -92,13 +93,15 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
     ):
         warnings.simplefilter("default")
         dataset, holdout, data = build_dataset(study, inputs)
+        check_monotonic(dataset)
         progress.read(data, steps=2 + len(study.only or checks))
         selection = _timed("selection", options, lambda: Selection(dataset, engine, adapters_of(dataset, inputs)))
         fitted = prefitted(dataset, inputs, selection)
         final = partial(evaluate, dataset, holdout, selection, engine, fitted)
         evaluating = engine.begin(lambda: _timed("evaluation", options, final))
         ablation = Ablation(selection, lambda refitted: evaluate(dataset, holdout, refitted, engine, None))
-        context = Context(dataset, selection, engine, evaluating, ablation=ablation)
+        given = as_it_came(dataset, inputs, selection)
+        context = Context(dataset, selection, engine, evaluating, ablation=ablation, as_it_came=given)
         outcomes = run_checks(checks, context, progress.finished)
         model = model_summary(dataset, engine, selection, context.evaluation, inputs)
         files, problems = _saved(context, outcomes["pr_threshold"], fitted or selection.audited.recipe, origin)

@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
+from auditkit.data.levels import common_codes
 from auditkit.data.table import Column
 from auditkit.data.target import spell
 from auditkit.stats.arrays import Array
-from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.estimates import Record
 
 SHARES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -84,16 +84,9 @@ def round_cuts(numbers: Array, shares: Sequence[float] = SHARES) -> list[float]:
     return sorted({_rounded(float(ordered[start]), ordered) for start in nearest})
 
 
-def common_codes(column: Column, most: int = MOST_LEVELS) -> Array:
-    """The codes of the levels that have enough rows to be named, commonest first."""
-    counts = np.bincount(column.codes + 1, minlength=1)[1:]
-    commonest = np.argsort(-counts, kind="stable")[:most]
-    return commonest[counts[commonest] >= SHARED.judge_rows]
-
-
 def _by_level(name: str, column: Column) -> Bands:
     """After the common levels come the rare ones, which no condition covers, and then the gaps."""
-    codes = common_codes(column)
+    codes = common_codes(column, MOST_LEVELS)
     band_of_code = np.full(column.distinct + 1, len(codes))
     band_of_code[codes] = np.arange(len(codes))
     band_of_code[-1] = len(codes) + 1

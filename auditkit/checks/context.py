@@ -10,6 +10,7 @@ import pandas as pd
 from auditkit.data.dataset import Dataset
 from auditkit.data.plan import Plan
 from auditkit.engine.core import Engine
+from auditkit.models.recipe import Recipe
 from auditkit.results.records import Outcome
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.choice import Selection, try_out
@@ -30,6 +31,8 @@ class Context:
     earlier: Mapping[str, Future[Outcome]] = field(default_factory=dict)
     ablation: Ablation | None = None
     """None in a context that is itself without the suspects."""
+    as_it_came: Recipe | None = None
+    """The user's fitted model, where there is one that can take this table."""
 
     def outcome_of(self, name: str) -> Outcome | None:
         """What a check that is listed before this one found; None if this audit does not run it."""

@@ -59,6 +59,16 @@ def prefitted(dataset: Dataset, inputs: Inputs, selection: Selection) -> Recipe 
     return adopt.as_fitted(recipe, inputs.estimator)
 
 
+def as_it_came(dataset: Dataset, inputs: Inputs, selection: Selection) -> Recipe | None:
+    """The user's fitted model, if it can take this table. What needs no outcomes may ask it about any rows."""
+    recipe = selection.audited.recipe
+    if not isinstance(recipe, Supplied) or not adopt.is_fitted(inputs.estimator):
+        return None
+    if recipe.form == "encoded" or not set(recipe.inputs) <= set(dataset.features):
+        return None
+    return adopt.as_fitted(recipe, inputs.estimator)
+
+
 def _steps(dataset: Dataset, engine: Engine, recipe: Staged) -> tuple[Preparing, ...]:
     fold = dataset.plan.folds[-1]
     [fit] = engine.fits([Job(recipe, dataset.table, dataset.features, fold)])

@@ -1,7 +1,7 @@
 """What to audit: the schema of study.yml. Flags and the Python call build the same object."""
 
 import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
@@ -57,6 +57,7 @@ class Study(Section):
     pass_marks: PassMarks = PassMarks()
     subgroups: Names = ()
     protected: Names = ()
+    monotonic: dict[str, Annotated[Literal["up", "down"], AnyCase]] = {}
     accept: tuple[Acceptance, ...] = ()
     checks: Names = ()
     only: Annotated[tuple[str, ...], BeforeValidator(comma_separated)] = ()

@@ -1,0 +1,1 @@
+"""Ask one fitted model what it predicts when its inputs are altered."""
