@@ -1,13 +1,13 @@
 """What differs between binary, multiclass and regression problems."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
-from auditkit.stats.metrics import AUC, R_SQUARED, Metric
+from auditkit.stats.metrics import AUC, R_SQUARED, Metric, Scored
 from auditkit.study.blocks import TaskName
 
 
@@ -65,6 +65,23 @@ class Task:
         largest = np.argsort(-counts, kind="stable")[: min(10, np.count_nonzero(counts))]
         indicators: Array = (y[:, None] == largest).astype(float)
         return indicators
+
+    def forecast(self, rows: Scored) -> Scored:
+        """One number a row, beside what came of it. With several classes: the top score, and whether it was right."""
+        if self.name != "multiclass":
+            return replace(rows, score=rows.score.astype(float))
+        right = (rows.score.argmax(axis=1) == rows.y).astype(int)
+        return replace(rows, y=right, score=rows.score.max(axis=1).astype(float))
+
+    def bias_size(self, rows: Scored, predicted: float, observed: float) -> float:
+        """How far a mean outcome lies above its forecast: in log-odds, or in regression in typical errors."""
+        if not self.classifies:
+            typical = np.sqrt(np.average((rows.y - rows.score) ** 2, weights=rows.weights))
+            return float((observed - predicted) / typical) if typical else 0.0
+        half_a_row = 0.5 / len(rows.y)
+        shares = np.clip([predicted, observed], half_a_row, 1 - half_a_row)
+        odds = shares / (1 - shares)
+        return float(np.log(odds[1] / odds[0]))
 
     def decide(self, score: Array, cut: float = 0.5) -> Array:
         """The label that goes with a score."""

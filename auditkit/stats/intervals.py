@@ -16,15 +16,23 @@ def standard_error(terms: Array) -> float:
     return float(np.sqrt(np.sum(terms**2)))
 
 
-def margin(terms: Array, lopsided: bool = True) -> float:
-    """Half the width of a t interval. If it may be `lopsided`, resting on a few units, it gets fewer degrees."""
+def widening(tests: int) -> float:
+    """Bonferroni's factor for a normal interval: among many tests, one is bound to stand out by chance."""
+    return float(special.ndtri(1 - TAIL / max(tests, 1))) / Z
+
+
+def margin(terms: Array, lopsided: bool = True, tests: int = 1) -> float:
+    """Half the width of a t interval. If it may be `lopsided`, resting on a few units, it gets fewer degrees.
+
+    It holds for `tests` intervals at once.
+    """
     error = standard_error(terms)
     if error == 0:
         return 0.0
     shares = (terms / error) ** 2
     # Satterthwaite's degrees of freedom, from the spread of the squared terms.
     freedom = min(2 / max(lopsided * float(np.sum((shares - shares.mean()) ** 2)), 1e-12), max(len(terms) - 1, 1))
-    return float(special.stdtrit(freedom, 1 - TAIL)) * error
+    return float(special.stdtrit(freedom, 1 - TAIL / tests)) * error
 
 
 def interval(value: float, half: float, scarce: int, best: float | None = None, worst: float | None = None) -> Estimate:
