@@ -24,7 +24,7 @@ from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Metric
 from auditkit.study import Study
 
-HOLDOUT_TIME_BLOCKS = 4
+HOLDOUT_TIME_BLOCKS = 5
 """Few and long, so that rows which resemble their neighbours in time fall into one block."""
 
 
@@ -141,7 +141,7 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
     if inputs.test is not None:
         split = Split(everything[: rows.known], everything[rows.known :])
     elif inputs.splitter is None and not study.split.leave_one_out and not study.scores:
-        split = plan_holdout(whole, together, study)
+        split = plan_holdout(whole, together, study, chooses=inputs.estimator is None)
     train = everything if split is None else split.train
     if whole.times is not None:
         blocks = np.full(len(whole), -1)

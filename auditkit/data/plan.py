@@ -11,10 +11,11 @@ from auditkit.data.table import Folds, Split, Table
 from auditkit.errors import InputError
 from auditkit.io import limits
 from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED
 from auditkit.study import Study
 
 WORKING_FOLDS = 5
-HOLDOUT_GROUPS = 10
+HOLDOUT_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +32,23 @@ class Plan:
         return Plan(self.working, self.working)
 
 
-def plan_holdout(table: Table, together: Array, study: Study) -> Split | None:
+def _default_share(table: Table, chooses: bool) -> float:
+    """A holdout guards against choices. Where none is made, cross-validation scores five times as many rows.
+
+    In time the latest rows are held out all the same: they say most about the rows to come.
+    """
+    ample = table.task.scarce(table.y) * HOLDOUT_SHARE >= SHARED.ample_rows
+    return HOLDOUT_SHARE if chooses or ample or table.times is not None else 0.0
+
+
+def plan_holdout(table: Table, together: Array, study: Study, *, chooses: bool) -> Split | None:
+    """`chooses` is whether the audit picks the model or its settings, as against being given them."""
     share = study.split.holdout
+    if share is None:
+        share = _default_share(table, chooses)
     if not table.task.affords_holdout(table.y, share):
         return None
-    if len(np.unique(together)) * share < HOLDOUT_GROUPS:
+    if len(np.unique(together)) * share < SHARED.holdout_groups:
         return None
     split = set_aside(table, np.arange(len(table)), share, study.seed, together, study.split.gap)
     return split if scorable(table, (split,)) else None
@@ -80,7 +93,7 @@ def plan_folds(table: Table, together: Array, groups: Array | None, study: Study
         if len(units) > limits.MAX_LEAVE_ONE_OUT_ROWS:
             raise InputError(
                 f"Leave-one-out would refit every model {len(units):,} times; the limit is "
-                f"{limits.MAX_LEAVE_ONE_OUT_ROWS:,}. Use folds, repeated if you threshold_rule."
+                f"{limits.MAX_LEAVE_ONE_OUT_ROWS:,}. Use folds, repeated if you wish."
             )
         folds = tuple(Split(np.flatnonzero(together != k), np.flatnonzero(together == k)) for k in units)
         return replace(_own_folds(table, together, study), folds=folds, pooled=True)

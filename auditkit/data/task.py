@@ -48,10 +48,13 @@ class Task:
         """The rows that limit what can be known: those of the second largest class, or all in regression."""
         return int(np.sort(np.bincount(y, minlength=2))[-2]) if self.classifies else len(y)
 
+    def rarest(self, y: Array) -> int:
+        """The rows of the smallest class, or all in regression."""
+        return int(np.bincount(y).min()) if self.classifies else len(y)
+
     def affords_holdout(self, y: Array, share: float) -> bool:
-        if self.classifies:
-            return bool(np.bincount(y).min() * share >= SHARED.holdout_class_rows)
-        return len(y) * share >= SHARED.holdout_rows
+        needed = SHARED.holdout_class_rows if self.classifies else SHARED.holdout_rows
+        return self.rarest(y) * share >= needed
 
     def strata(self, y: Array) -> Array:
         """Classes, or in regression the fifths of the target."""

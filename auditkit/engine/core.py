@@ -33,9 +33,13 @@ def design_of(table: Table, folds: Folds) -> Design:
     tested = np.concatenate([fold.test for fold in folds])
     distinct = np.flatnonzero(np.bincount(tested))
     reuse = len(tested) / len(distinct)
-    inflation = cross_validation_inflation(len(folds), reuse)
-    rare_class = table.task.classifies and np.bincount(table.y).min() < SHARED.holdout_class_rows
-    return Design(table.task.scarce(table.y[distinct]), inflation, bool(table.clustered or rare_class), reuse)
+    return Design(
+        scarce=table.task.scarce(table.y[distinct]),
+        inflation=cross_validation_inflation(len(folds), reuse),
+        clustered=table.clustered or table.task.rarest(table.y) < SHARED.judge_rows,
+        reuse=reuse,
+        grouped=table.clustered and table.times is None,
+    )
 
 
 class Engine:

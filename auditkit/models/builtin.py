@@ -8,6 +8,7 @@ from sklearn import ensemble, linear_model
 
 from auditkit.data.table import digest
 from auditkit.data.task import Task
+from auditkit.models import kernel
 from auditkit.models.boosting import Boosting
 from auditkit.models.explain import by_source, exact_contributions
 from auditkit.models.outputs import by_our_codes, read_prediction
@@ -126,6 +127,7 @@ def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
         ),
         # Its own early stopping would split at random, whatever the groups and the time.
         scikit("Histogram boosting", getattr(ensemble, f"HistGradientBoosting{suffix}"), early_stopping=False),
+        kernel.Kernel(seed=seed, space=kernel.SPACE),
         boosting(seed),
     )
 

@@ -26,8 +26,6 @@ from auditkit.study.candidates import CandidateSpec
 from auditkit.study.effort import EFFORTS
 
 ROUNDING = 1e-6
-TWIN_ERROR = 0.7
-"""The error of a difference between two unlike models, as a share of one score's error, at the least."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,8 @@ def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
 
     def allowed(candidate: Candidate) -> float:
         # An erratic candidate must not be excused by its own noise.
-        return min(compare(candidate.score, best.score).margin, best.score.margin) / Z + ROUNDING * abs(best.value)
+        error = min(compare(candidate.score, best.score).margin, best.score.margin) / Z
+        return SHARED.choice_errors * error + ROUNDING * abs(best.value)
 
     return next(candidate for candidate in candidates if best.value - candidate.value <= allowed(candidate))
 
@@ -97,7 +96,7 @@ def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
 
 def _floor(audited: Score, others: Sequence[Score]) -> float:
     margins = [compare(other, audited).margin for other in others if other is not audited]
-    typical = max(float(np.median(margins)) if margins else 0.0, TWIN_ERROR * audited.estimate().margin)
+    typical = max(float(np.median(margins)) if margins else 0.0, SHARED.twin_error * audited.estimate().margin)
     return typical * (Z + float(ndtri(SHARED.power))) / Z
 
 

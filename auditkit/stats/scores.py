@@ -6,10 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.estimates import Difference, Estimate
-from auditkit.stats.intervals import difference, interval, margin, standard_error
+from auditkit.stats.intervals import Z, difference, interval, margin, standard_error
 from auditkit.stats.metrics import AUC, Metric, Scored
+from auditkit.stats.rare_classes import unseen_error
 from auditkit.stats.scorer import Scorer
+
+CHANCE_INFLATION = 2.0
+"""A model fitted to noise errs through pairs of rows, and each pair counts twice: either row trains for the other."""
 
 
 @dataclass(frozen=True)
@@ -24,18 +29,42 @@ class Design:
     """Whether a fold holds too few groups, periods or rows of a class to show their spread by itself."""
     reuse: float = 1.0
     """How many times each row is scored."""
+    grouped: bool = False
+    """Whether each fold is a random handful of large groups."""
 
 
 def cross_validation_inflation(folds: int, reuse: float) -> float:
-    """Allow for training sets that overlap (Nadeau and Bengio, 2003) and for rows scored `reuse` times."""
+    """Allow for training sets that overlap and for rows scored `reuse` times.
+
+    The form is Nadeau and Bengio's (2003). Their whole allowance suits a model that has learned nothing, while a
+    stable one needs none (Bayle et al., 2020). The share between was measured on samples of real tables.
+    """
     per_pass = max(folds / reuse, 2)
-    return reuse * (1 + per_pass / (per_pass - 1))
+    return reuse * (1 + SHARED.fold_allowance * per_pass / (per_pass - 1))
 
 
-def _margin(terms: Array, folds: Array, design: Design) -> float:
-    if not design.clustered or len(folds) < 2:
-        return margin(terms)
-    return max(margin(terms), margin((folds - folds.mean()) / np.sqrt(len(folds) * (len(folds) - 1))))
+def _fold_margin(folds: Array, design: Design) -> float:
+    """What the spread of the fold scores demands. It shows the fit's own randomness, which no row's term does."""
+    if len(folds) < 2:
+        return 0.0
+    terms = (folds - folds.mean()) / np.sqrt(len(folds) * (len(folds) - 1))
+    return margin(terms) if design.clustered else Z * standard_error(terms)
+
+
+def _margin(terms: Array, folds: Array, design: Design, unseen: float, near_chance: bool) -> float:
+    half = float(np.hypot(margin(terms), Z * unseen))
+    overlap = design.inflation / design.reuse
+    if near_chance and 1 < overlap < CHANCE_INFLATION:
+        half *= np.sqrt(CHANCE_INFLATION / overlap)
+    return max(half, _fold_margin(folds, design))
+
+
+def _covariation(part: Scored) -> Array:
+    """For each row, how its answer and its truth stray together from their means."""
+    truth = part.y if part.score.ndim == 1 else np.eye(part.score.shape[1])[part.y]
+    products = (truth - truth.mean(axis=0)) * (part.score - part.score.mean(axis=0))
+    by_row: Array = products.reshape(len(truth), -1).sum(axis=1)
+    return by_row
 
 
 class Score:
@@ -48,6 +77,7 @@ class Score:
         self.folds = np.array([metric.value(part) for part in parts])
         self.value = float(self.folds.mean())
         self._fold_terms: list[Array] | None = None
+        self._near_chance: bool | None = None
 
     @property
     def fold_terms(self) -> list[Array]:
@@ -71,15 +101,34 @@ class Score:
         return max((float(self.value > 0) if best is None else best) - self.value, 0.0)
 
     @property
+    def near_chance(self) -> bool:
+        """Whether the answers barely follow the truth, as those of a constant guess do not at all."""
+        if self._near_chance is None:
+            products = np.concatenate([_covariation(part) for part in self.parts])
+            noise = standard_error(products) * np.sqrt(self.design.reuse)
+            self._near_chance = bool(products.sum() <= SHARED.faint_signal * noise)
+        return self._near_chance
+
+    @property
+    def unseen_error(self) -> float:
+        """The error that tiny classes add, and that their few terms cannot show."""
+        return unseen_error(self.metric, self.parts) * float(np.sqrt(self.design.inflation))
+
+    @property
     def margin(self) -> float:
-        return _margin(self.terms, self.folds, self.design)
+        return _margin(self.terms, self.folds, self.design, self.unseen_error, self.near_chance)
 
     def estimate(self, optimism: float = 0.0) -> Estimate:
         """The interval spans the score as seen and as corrected, as that of a difference does."""
         metric = self.metric
         half = self.margin
         scarce = self.design.scarce
-        seen, corrected = (interval(self.value - cut, half, scarce, metric.best, metric.worst) for cut in (0, optimism))
+        highest = self.value
+        if self.design.grouped:
+            # A fold of a few groups hides the differences between groups, which the model may well explain.
+            highest = max(highest, metric.value(Scored.join(self.parts)))
+        seen = interval(highest, half, scarce, metric.best, metric.worst)
+        corrected = interval(self.value - optimism, half, scarce, metric.best, metric.worst)
         # A few swapped pairs show almost no spread, but prove no more than a perfect ranking of the same rows.
         surest = interval(1, 0, scarce, 1, 0).low if metric is AUC else np.inf
         return corrected.model_copy(update={"low": min(corrected.low, surest), "high": max(seen.high, corrected.high)})
@@ -103,7 +152,11 @@ def best_constant(prior: Score, metric: Metric, classifies: bool) -> Score:
 def compare(new: Score, old: Score, optimism: float = 0.0, *, paired: bool = True) -> Difference:
     """The gain of `new` over `old`. Paired scores must come from the same rows in the same folds."""
     if paired:
-        half = _margin(new.terms - old.terms, new.folds - old.folds, new.design)
+        terms = new.terms - old.terms
+        # Pairing is taken to cancel as much of the unseen error as it does of the seen.
+        uncancelled = standard_error(terms) / (max(new.error, old.error) or 1.0)
+        unseen = new.unseen_error * uncancelled
+        half = _margin(terms, new.folds - old.folds, new.design, unseen, new.near_chance or old.near_chance)
     else:
         half = float(np.hypot(new.margin, old.margin))
     return difference(new.value - old.value, half, min(new.design.scarce, old.design.scarce), optimism)

@@ -79,7 +79,7 @@ class Data(ReadOptions):
 class SplitSettings(Section):
     folds: Annotated[int, Field(ge=2, le=50)] = 5
     repeats: Annotated[int, Field(ge=1, le=20)] = 1
-    holdout: Annotated[float, Field(ge=0, le=0.5)] = 0.2
+    holdout: Annotated[float, Field(ge=0, le=0.5)] | None = None
     leave_one_out: bool = False
     row_order: bool = False
     gap: Annotated[int, Field(ge=0)] = 0

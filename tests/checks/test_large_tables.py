@@ -57,7 +57,7 @@ def test_a_linear_model_scores_the_same_on_a_sparse_matrix(monkeypatch, task):
 def test_a_random_holdouts_gap_is_judged_by_its_size(monkeypatch, noise, severity):
     rng, held = np.random.default_rng(0), np.arange(30_000) >= 24_000
     monkeypatch.setattr(
-        "auditkit.data.dataset.plan_holdout", lambda *_: Split(np.flatnonzero(~held), np.flatnonzero(held))
+        "auditkit.data.dataset.plan_holdout", lambda *_, **__: Split(np.flatnonzero(~held), np.flatnonzero(held))
     )
     monkeypatch.setattr("auditkit.selection.choice.ladder", lambda *_: ())
     frame = pd.DataFrame({"a": rng.standard_normal(len(held))})

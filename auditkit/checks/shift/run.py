@@ -17,6 +17,7 @@ from auditkit.stats.metrics import by_unit
 
 BINS = 8
 LISTED = 8
+AT_RANDOM = "Rows that are split at random cannot differ. Name a time column, or give later rows as a test table."
 
 
 def _bins(column: Column, split: Split) -> Array:
@@ -51,12 +52,12 @@ def run(context: Context) -> Outcome:
     dataset = context.dataset
     evaluation = context.evaluation
     table = dataset.table
+    if evaluation.basis != "test_table" and not dataset.study.forward:
+        return not_tested(AT_RANDOM), []
     if evaluation.holdout is not None:
         split = Split(np.arange(len(table)), len(table) + np.arange(len(evaluation.judged.scored.y)))
-    elif dataset.study.forward:
-        split = dataset.plan.working[-1]
     else:
-        return not_tested("There is no holdout, test table or order in time to compare with."), []
+        split = dataset.plan.working[-1]
 
     def both_sides(name: str) -> Column:
         column = table.columns[name]
@@ -80,11 +81,7 @@ def run(context: Context) -> Outcome:
     ]
     shifted = tuple(entry.column for entry in moved if entry.shifted)
     evidence = Shift(
-        against="test_table"
-        if evaluation.basis == "test_table"
-        else "later_rows"
-        if dataset.study.forward
-        else "holdout",
+        against="test_table" if evaluation.basis == "test_table" else "later_rows",
         rows=(len(split.train), len(split.test)),
         compared=len(names),
         columns=tuple(entry for place, entry in enumerate(moved) if place < LISTED or entry.shifted),
