@@ -13,7 +13,7 @@ from markupsafe import Markup
 from auditkit.checks.catalogue import CHECKS
 from auditkit.display import scores, text
 from auditkit.errors import InputError
-from auditkit.render.environment import environment, one_line
+from auditkit.render.environment import environment, one_line, source_of
 from auditkit.render.quote import quote_of
 from auditkit.results import AddedCheck, Results
 from auditkit.results.records import Evidence, Finding, NotRun
@@ -165,11 +165,10 @@ class Templates:
         filled = re.sub(FIGURE_NUMBER, lambda _: str(next(numbers)), str(self.module(name, **values)))
         return re.sub(r"\n{3,}", "\n\n", filled).strip() + "\n"
 
-    def source(self, name: str) -> str:
-        assert self.environment.loader is not None
-        return self.environment.loader.get_source(self.environment, name)[0]
-
-    def document(self, logo: str | None = None, downloads: tuple[str, ...] = ()) -> Document:
-        markdown = self.fill("report.qmd.j2", logo=logo, downloads=downloads)
+    def document(self, logo: str | None = None, downloads: dict[str, str] | None = None) -> Document:
+        """`downloads` gives the files to offer, each with the name under which it is saved."""
+        markdown = self.fill("report.qmd.j2", logo=logo, downloads=downloads or {})
         figures = tuple(re.findall(r"^!\[\]\(figures/([\w-]+)\)", markdown, re.MULTILINE))
-        return Document(text.printable(self.results.title), markdown, figures, self.source("report.css"))
+        return Document(
+            text.printable(self.results.title), markdown, figures, source_of(self.environment, "report.css")
+        )

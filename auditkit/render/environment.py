@@ -51,3 +51,9 @@ def environment(overrides: Path | None) -> jinja2.Environment:
     made.filters |= {function.__name__: function for function in scores.FILTERS}
     made.filters |= {"line": one_line, "fields": fields_of, "metric_name": scores.metric_name}
     return made
+
+
+def source_of(jinja: jinja2.Environment, name: str) -> str:
+    """A file among the templates, as it is."""
+    assert jinja.loader is not None
+    return jinja.loader.get_source(jinja, name)[0]

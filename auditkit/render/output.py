@@ -1,6 +1,7 @@
 """Produce the files of a report, and put them in place only when all are ready."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from auditkit.errors import FormatError, InputError
 from auditkit.io.formats import FILES, LOGOS, PACKAGED
 from auditkit.render import html
 from auditkit.render.document import Templates
+from auditkit.render.environment import source_of
 from auditkit.render.markdown import to_common, to_text
 from auditkit.render.pdf import to_pdf
 from auditkit.results import Results
@@ -24,6 +26,12 @@ class Rendered:
 def summary(results: Results) -> str:
     """The verdict, the headline and what needs attention, as plain text."""
     return to_text(Templates(results).fill("verdict.txt.j2"))
+
+
+def download_name(results: Results) -> str:
+    """The name, without an ending, under which a site's visitor saves an audit's files."""
+    words = re.sub(r"[\W_]+", "-", results.title.lower()).strip("-")[:60]
+    return f"{words or 'audit'}-{results.provenance.date.isoformat()}"
 
 
 def _figure(name: str, results: Results, kind: str) -> bytes:
@@ -64,9 +72,12 @@ def render(
         except FormatError as error:
             problems.append(error)
     if "qmd" in wanted:
-        downloads = tuple(name for name in (FILES["pdf"], "results.json") if for_site and name in files)
+        offered = [name for name in (FILES["pdf"], "results.json") if for_site and name in files]
+        downloads = {name: download_name(results) + Path(name).suffix for name in offered}
         markdown = templates.document(logo, downloads).markdown
         css = f"{html.font_faces(markdown)}\n{document.css}"
+        if for_site:
+            css += source_of(templates.environment, "site/site.css")
         files |= {FILES["qmd"]: markdown.encode(), "report.css": css.encode()} | images
         # Word cannot take SVG without further programs, so each figure is also drawn as a picture.
         files |= {} if for_site else {f"figures/{name}.png": _figure(name, results, "png") for name in document.figures}

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from auditkit.checks.catalogue import EVIDENCE
@@ -15,20 +14,16 @@ from auditkit.io.formats import FILES
 from auditkit.io.ownership import read_record
 from auditkit.io.unrecorded import is_page, is_site
 from auditkit.render.document import Templates
-from auditkit.render.environment import environment
-from auditkit.render.output import render
+from auditkit.render.environment import environment, source_of
+from auditkit.render.history import Entry, histories
+from auditkit.render.html import font_faces
+from auditkit.render.output import download_name, render
 from auditkit.results.opening import open_audit
+from auditkit.study import Study
 from auditkit.study.file import load_study
 
 STAMP = 1_600_000_000
 """Quarto writes the times of its sources into the site, so they are all given this one."""
-
-
-@dataclass(frozen=True)
-class Entry:
-    slug: str
-    templates: Templates
-    pdf: bool
 
 
 def _slug(path: Path, taken: set[str]) -> str:
@@ -54,9 +49,17 @@ def sources(audits: list[Path], overrides: Path | None) -> tuple[dict[str, bytes
         rendered.files["index.qmd"] = rendered.files.pop(FILES["qmd"])
         files |= {f"{slug}/{name}": content for name, content in rendered.files.items()}
         problems += rendered.problems
-        entries.append(Entry(slug, Templates(results, overrides), not rendered.problems))
-    index = environment(overrides).get_template("site/index.qmd.j2").render(entries=entries, absent=absent)
-    return {**files, "index.qmd": index.encode()}, problems[:1]
+        entries.append(
+            Entry(slug, Templates(results, overrides), None if rendered.problems else download_name(results))
+        )
+    return files | _index(entries, absent, overrides), problems[:1]
+
+
+def _index(entries: list[Entry], absent: list[Study], overrides: Path | None) -> dict[str, bytes]:
+    jinja = environment(overrides)
+    index = jinja.get_template("site/index.qmd.j2").render(entries=entries, histories=histories(entries), absent=absent)
+    css = "\n".join([font_faces(index), source_of(jinja, "report.css"), source_of(jinja, "site/site.css")])
+    return {"index.qmd": index.encode(), "audits.css": css.encode()}
 
 
 def find_quarto() -> str:
