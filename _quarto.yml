@@ -15,6 +15,8 @@ website:
         href: audits/index.qmd
       - text: Manual
         menu:
+          - docs/first-audit.md
+          - docs/environment.md
           - docs/command-line.md
           - docs/python.md
           - docs/study.md
@@ -23,7 +25,9 @@ website:
           - docs/error-rates.md
           - docs/speed.md
           - docs/review.md
+          - docs/own-checks.md
           - docs/site.md
+          - docs/glossary.md
 format:
   html:
     # The default theme and MathML are the choices that make no remote request.
