@@ -14,7 +14,7 @@ from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 from auditkit.checks.check import Check
 from auditkit.data.frames import inputs_from_python
 from auditkit.data.target import spell
-from auditkit.errors import FormatError, InputError
+from auditkit.errors import FormatError, InputError, refusing_exit
 from auditkit.io.folder import Folder
 from auditkit.io.formats import DEFAULT, FILES, parse_formats
 from auditkit.pipeline import Finished, Options, run_files, run_study
@@ -101,6 +101,7 @@ def _split_settings(cv: Any) -> tuple[dict[str, Any], Any]:
     return {"row_order": True} if isinstance(cv, TimeSeriesSplit) else {}, cv if hasattr(cv, "split") else list(cv)
 
 
+@refusing_exit()
 def audit(
     estimator: Any,
     X: Any,
@@ -155,6 +156,7 @@ def audit(
     )
 
 
+@refusing_exit()
 def run(
     study: PathLike,
     data: PathLike | dict[str, Any] | None = None,

@@ -1,7 +1,9 @@
 """Errors that a user can put right, and help with misspelt names."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
@@ -10,6 +12,19 @@ class InputError(ValueError):
 
 class FormatError(RuntimeError):
     """An output format could not be produced on this machine; the command line exits with 3."""
+
+
+@contextlib.contextmanager
+def refusing_exit() -> Iterator[None]:
+    """The user's code must not end the program: with status 0 that would pass for an audit."""
+    try:
+        yield
+    except SystemExit as stop:
+        place = traceback.extract_tb(stop.__traceback__)[-1]
+        raise InputError(
+            f"{place.filename}, line {place.lineno}, called sys.exit({'' if stop.code is None else repr(stop.code)}) "
+            "during the audit. Remove the call, or put it under `if __name__ == '__main__':`."
+        ) from stop
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

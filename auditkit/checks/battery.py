@@ -15,7 +15,7 @@ log = logging.getLogger("auditkit")
 LEFT_OUT = "This audit ran only a part of the checks."
 
 
-def failure(check: Check, error: Exception) -> Outcome:
+def failure(check: Check, error: BaseException) -> Outcome:
     """The error's text may hold a row or a path, so it goes to the log alone."""
     log.error("%s failed", check.name, exc_info=error)
     return NotRun(status="failed", reason=f"It raised {type(error).__name__}."), []
@@ -36,7 +36,7 @@ def _outcome_of(check: Check, context: Context) -> Outcome:
     try:
         reason = check.applies(context)
         return _validated(check, check.run(context) if reason is None else (reason, []))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         # An interruption, or an evaluation that was refused, ends the whole audit.
         if context.engine.closed:
             raise

@@ -14,6 +14,9 @@ from auditkit.study import Study
 from auditkit.study.blocks import Acceptance
 
 MARK_CODES = ("marks.missed", "marks.too_close")
+ONE_MEANING = ("marks.missed", "baseline.no_skill", "champion.worse", "leakage.feature")
+"""Codes that, with their columns, say all that is being accepted. Under any other, a critical finding may be a fault
+that the author never saw, such as a contaminated test table beside harmless repeats."""
 
 
 def _at_most(measured: Estimate | None, mark: float) -> GoalStatus:
@@ -56,14 +59,27 @@ def check_acceptances(study: Study, checks: Sequence[Check]) -> None:
             )
 
 
-def accept(finding: Finding, acceptances: tuple[Acceptance, ...]) -> Finding:
-    """An accepted finding becomes a note, and keeps the severity that it had beside the reason.
+def _names(entry: Acceptance, finding: Finding) -> bool:
+    """A finding about columns is accepted only for the columns listed, so that a new leak is not waved through."""
+    subjects: set[str | None] = set(finding.columns)
+    if finding.code in MARK_CODES and entry.columns:
+        subjects.add(finding.kind)
+    return entry.code == finding.code and subjects <= set(entry.columns)
 
-    A finding about columns is accepted only for the columns listed, so that a new leak is not waved through.
-    """
-    for entry in acceptances:
-        subjects = {*finding.columns, *([finding.kind] if finding.code.startswith("marks.") and entry.columns else [])}
-        if entry.code == finding.code and finding.severity != "note" and subjects <= set(entry.columns):
+
+def _covers(entry: Acceptance, finding: Finding) -> bool:
+    if finding.severity != "critical":
+        return True
+    return entry.code in ONE_MEANING if entry.severity is None else entry.severity == "critical"
+
+
+def accept(finding: Finding, acceptances: tuple[Acceptance, ...]) -> Finding:
+    """An accepted finding becomes a note, and keeps the severity that it had beside the reason."""
+    entries = [entry for entry in acceptances if _names(entry, finding)]
+    if finding.severity == "note" or not entries:
+        return finding
+    for entry in entries:
+        if _covers(entry, finding):
             accepted = Accepted(reason=entry.reason, severity=finding.severity)
             return finding.model_copy(update={"severity": "note", "accepted": accepted})
-    return finding
+    return finding.model_copy(update={"graver_than_accepted": True})

@@ -74,7 +74,7 @@ def results_of(subject: Subject, checks: Sequence[Check], outcomes: dict[str, Ou
         try:
             evidence.model_dump_json()
             pictures = tuple(as_picture(chart, results, check.name) for chart in charts)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return results_of(subject, checks, {**outcomes, check.name: (failure(check, error)[0], findings)})
         added.append(
             AddedCheck(

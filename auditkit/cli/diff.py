@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument
 
 from auditkit.cli.shared import open_audit
+from auditkit.cli.streams import print_product
 
 
 def diff(
@@ -16,4 +16,4 @@ def diff(
     """Say what changed in the data, the study, the scores and the findings."""
     from auditkit.verify.diff import diff as between
 
-    typer.echo(between(open_audit(old).results, open_audit(new).results))
+    print_product(between(open_audit(old).results, open_audit(new).results) + "\n")

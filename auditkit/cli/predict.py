@@ -12,6 +12,7 @@ from auditkit.cli.shared import (
     data_settings,
     flag,
 )
+from auditkit.cli.streams import print_product
 from auditkit.io.folder import Folder
 from auditkit.io.formats import SAVED_FILES
 
@@ -33,6 +34,6 @@ def predict(
     for change in source.changes:
         typer.echo(f"{change.column!r}: {change.text}" if change.column else change.text, err=True)
     if out is None:
-        typer.echo(scores.to_csv(index=False), nl=False)
+        print_product(scores.to_csv(index=False, lineterminator="\n"))
     else:
         Folder(out.parent, inputs).write({out.name: scores.to_csv(index=False).encode()})

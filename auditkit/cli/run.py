@@ -40,6 +40,16 @@ class Gate(StrEnum):
     critical = "critical"
 
 
+def _reasons(confirmed: list[str]) -> dict[str, str]:
+    reasons = {}
+    for entry in confirmed:
+        column, _, reason = entry.partition("=")
+        if not column or not reason.strip():
+            raise InputError(f"--confirmed takes COL=REASON, such as 'price=Set before the sale'; got {entry!r}.")
+        reasons[column] = reason.strip()
+    return reasons
+
+
 def run(
     source: Annotated[Path, Argument(help="A table, a study.yml or a study's folder.", metavar="TABLE|STUDY")],
     target: Target = None,
@@ -51,6 +61,8 @@ def run(
     time: Annotated[str | None, flag("Splits run forward along this column.", "COL")] = None,
     weight: Annotated[str | None, flag("Sample weights.", "COL")] = None,
     drop: Annotated[list[str] | None, flag("Leave this column out; may be repeated.", "COL")] = None,
+    unavailable: Annotated[list[str] | None, flag("Not known in time, so left out; may be repeated.", "COL")] = None,
+    confirmed: Annotated[list[str] | None, flag("A suspect that is known in time, and why.", "COL=REASON")] = None,
     test: Annotated[Path | None, flag("Rows to score last, in place of a holdout.", "TABLE")] = None,
     model: Annotated[str | None, flag("module:factory, or a .skops, .json or .ubj file.", "MODEL")] = None,
     allow_pickle: AllowPickle = False,
@@ -92,6 +104,8 @@ def run(
             "time": time,
             "weight": weight,
             "drop": drop,
+            "unavailable": unavailable,
+            "confirmed": _reasons(confirmed or []),
             "model": model_setting(model),
             "scores": scores,
             "champion": model_setting(champion),
@@ -112,7 +126,7 @@ def run(
         study = study.with_settings(flags | ({"drop": [*study.drop, *drop]} if drop else {}))
         origin = Origin("study", folder, tuple(flags))
     else:
-        study = build_study(flags, "The options")
+        study = build_study({"target": target}).with_settings(flags, "The options")
         origin = Origin("flags")
     destination = Destination(Folder(out, input_files(study, origin.folder)), wanted, templates)
     destination.check(study)

@@ -78,7 +78,8 @@ def run_audit(
         with watching() as (progress, log):
             finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress, scheduler))
     except KeyboardInterrupt:
-        typer.echo("Stopped. Nothing was written" + "; the next run goes on from here" * cache + ".", err=True)
+        resumes = "; the next run goes on from here" if cache else ""
+        typer.echo(f"Stopped. Nothing was written{resumes}.", err=True)
         os._exit(130)  # An ordinary exit would wait for the fits under way, and a slow model's take minutes.
     finished.files["audit.log"] = sealed(log.getvalue().encode(errors="backslashreplace"))
     return finished

@@ -3,7 +3,6 @@
 import datetime
 import hashlib
 import os
-import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from auditkit.results.summary import Provenance
 from auditkit.study import Study
 from auditkit.study.blocks import Data
 from auditkit.study.code import file_of
+from auditkit.study.stored import stored_settings
 
 PLAIN_FLAGS = (
     "target",
@@ -35,7 +35,6 @@ PLAIN_FLAGS = (
     "goal",
     "only",
 )
-PATH_KEYS = ("path", "model", "champion", "derive", "generator", "splitter")
 
 
 @dataclass(frozen=True)
@@ -59,34 +58,12 @@ def report_date(study: Study) -> datetime.date:
     return (moment or datetime.datetime.now(datetime.UTC)).date()
 
 
-def _without_folders(settings: Any, key: str = "") -> Any:
-    if isinstance(settings, dict):
-        return {name: _without_folders(value, name) for name, value in settings.items()}
-    if isinstance(settings, list):
-        return [_without_folders(value, key) for value in settings]
-    if not isinstance(settings, str):
-        return settings
-    if key == "query":
-        # Its literals are values of the table.
-        return f"withheld, SHA-256 {hashlib.sha256(settings.encode()).hexdigest()[:12]}"
-    is_path = key in PATH_KEYS or (key in ("source", "data_origin") and Path(settings).is_absolute())
-    return re.split(r"[/\\]", settings)[-1] if is_path else settings
-
-
-def stored_settings(study: Study) -> dict[str, Any]:
-    settings = study.model_dump(mode="json", exclude_defaults=True)
-    if arguments := settings.get("data", {}).get("arguments"):
-        settings["data"]["arguments"] = {
-            name: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
-            for name, value in arguments.items()
-        }
-    return dict(_without_folders(settings))
-
-
 def _command(settings: dict[str, Any], origin: Origin) -> str:
     if origin.kind == "python":
         return "auditkit.audit(estimator, X, y, ...)"
     given = {key: value for key, value in settings.items() if origin.kind == "flags" or key in origin.flags}
+    settles_suspects = origin.kind == "flags" or {"unavailable", "confirmed", "leakage"} & set(origin.flags)
+    leakage = settings.get("leakage", {}) if settles_suspects else {}
     data = dict(given.get("data", {}))
     table = data.pop("path", [])
     words = {"demo": ["demo"], "study": ["run", "study.yml"], "flags": ["run", table]}[origin.kind]
@@ -96,6 +73,8 @@ def _command(settings: dict[str, Any], origin: Origin) -> str:
         "read": [f"{key}={value}" for key, values in data.items() if origin.kind == "flags" for value in _each(values)],
         "test": given.get("test", {}).get("path", []),
         "threshold": given.get("threshold", {}).get("current", []),
+        "unavailable": leakage.get("unavailable", []),
+        "confirmed": [f"{column}={reason}" for column, reason in leakage.get("confirmed", {}).items()],
         **{name: given.get(name, []) for name in ("effort", "seed")},
     }
     for name, values in flags.items():

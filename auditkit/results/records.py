@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from auditkit.stats.estimates import Difference, Estimate, Record
+from auditkit.study.paths import value_without_paths
 
 Severity = Literal["note", "warning", "critical"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "critical")
@@ -32,6 +33,8 @@ class Finding(Record):
     estimates: dict[str, Difference | Estimate] = {}
     facts: dict[str, Parameter] = {}
     accepted: Accepted | None = None
+    graver_than_accepted: Annotated[bool, Field(exclude_if=lambda graver: not graver)] = False
+    """The study accepts this code, but only for a lesser finding."""
     title: Words = None
     detail: Words = None
     remedy: Words = None
@@ -63,4 +66,8 @@ Outcome = tuple[Evidence | NotRun, list[Finding]]
 
 
 def plain(params: dict[str, Any]) -> dict[str, Parameter]:
-    return {name: value if isinstance(value, Parameter) else str(value) for name, value in params.items()}
+    """Settings in a form that can be stored, and can travel."""
+    return {
+        name: value_without_paths(value if isinstance(value, Parameter) else str(value))
+        for name, value in params.items()
+    }

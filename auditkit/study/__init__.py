@@ -23,6 +23,7 @@ from auditkit.study.blocks import (
     Threshold,
     Tuning,
     comma_separated,
+    listed,
     shorthand,
 )
 from auditkit.study.candidates import CandidateSpec
@@ -105,12 +106,26 @@ class Study(Section):
     def forward(self) -> bool:
         return self.time is not None or self.split.row_order
 
-    def with_settings(self, settings: dict[str, Any]) -> "Study":
-        """This study with some settings replaced; blocks are merged key by key."""
+    def with_settings(self, settings: dict[str, Any], origin: str = "The study") -> "Study":
+        """This study with some settings replaced; blocks are merged key by key.
+
+        `unavailable` and `confirmed` are short for those keys of `leakage`, and add to the study's own.
+        """
         merged = self.model_dump(exclude_defaults=True)
         for key, value in settings.items():
             merged[key] = {**merged.get(key, {}), **value} if isinstance(value, dict) else value
-        return build_study(merged)
+        unavailable = listed(merged.pop("unavailable", None) or ())
+        confirmed = merged.pop("confirmed", None) or {}
+        if not isinstance(confirmed, dict):
+            raise InputError(f"confirmed takes a reason for each column, as in {{'price': 'why'}}; got {confirmed!r}.")
+        study = build_study(merged, origin)
+        if not unavailable and not confirmed:
+            return study
+        leakage = {
+            "unavailable": list(dict.fromkeys([*study.leakage.unavailable, *unavailable])),
+            "confirmed": study.leakage.confirmed | confirmed,
+        }
+        return build_study(merged | {"leakage": leakage}, origin)
 
 
 def build_study(settings: Any, origin: str = "The study") -> Study:

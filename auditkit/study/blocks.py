@@ -215,6 +215,8 @@ class PassMarks(Section):
 class Acceptance(Section):
     code: str
     columns: Names = ()
+    severity: Annotated[Literal["warning", "critical"] | None, AnyCase] = None
+    """The gravest that it covers."""
     reason: str
 
 

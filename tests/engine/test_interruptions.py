@@ -12,7 +12,8 @@ from tests.helpers import contents
 
 RUN = ["run", "table.csv", "--target", "y", "--effort", "quick"]
 SIGNAL_MIDWAY = """
-import itertools, os, sys
+import itertools, os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with it ignored.
 from auditkit.cli import main
 from auditkit.engine.local import Local
 count, fit = itertools.count(), Local.fit

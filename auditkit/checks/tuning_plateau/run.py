@@ -12,8 +12,14 @@ from auditkit.models.surrogate import expected_improvement, fit_surrogate, from_
 from auditkit.results.records import Finding, Outcome, plain
 from auditkit.selection.search import Search
 from auditkit.stats.scores import compare
+from auditkit.study.blocks import Range
+from auditkit.study.paths import value_without_paths
 
 SURROGATE_POINTS = 80
+
+
+def _travelling(span: Range) -> Range:
+    return span.model_copy(update={"choices": tuple(value_without_paths(span.choices))})
 
 
 def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
@@ -24,7 +30,7 @@ def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
         model=default.recipe.name,
         method=found.method,
         stage=stage,
-        space=default.recipe.space,
+        space={name: _travelling(span) for name, span in default.recipe.space.items()},
         start=found.start,
         trials=tuple(
             TrialSummary(
