@@ -12,12 +12,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 import auditkit
-from auditkit.checks.catalogue import EVIDENCE
+from auditkit.checks.catalogue import CHECKS, EVIDENCE
 from auditkit.display import text
 from auditkit.render.output import render
-from auditkit.results import SCHEMA
 from auditkit.results.opening import parse_results
 from auditkit.stats.estimates import Difference, Estimate
+from auditkit.verify.diff import leaves
 from tests.helpers import ROOT, Page, need, quick, table
 
 HOSTILE = [
@@ -67,11 +67,13 @@ def test_no_identifier_rare_category_or_path_reaches_any_output(cli, tmp_path):
     assert not re.search(rb"ZQX0|WHO\d|heliotrope|secret_folder", everything)
 
 
-def test_page_one_stands_alone_and_the_pdf_has_bookmarks_and_its_results(report):
+def test_page_one_fits_its_page_and_the_pdf_has_bookmarks_and_its_results(report):
     reader = pypdf.PdfReader(report / "audit/report.pdf")
-    first = " ".join(reader.pages[0].extract_text().split())
-    assert all(words in first for words in ("95% interval", "Where should the decision line", "What to do next"))
-    assert len(reader.pages) <= 12 and len(reader.outline[1]) >= 10
+    first, second, *later = (" ".join(page.extract_text().split()) for page in reader.pages)
+    assert all(words in first for words in ("The score to quote", "What it does in use", "What to do next"))
+    assert second.startswith("Contents")
+    body = 2 + [page.startswith("Appendix") for page in later].index(True)
+    assert body <= 12 and len(reader.outline[1]) >= 10
     assert reader.attachments["results.json"] == [(report / "audit/results.json").read_bytes()]
     assert not re.search(r"\b(None|nan|inf)\b(?! of| detected)", "".join(page.extract_text() for page in reader.pages))
 
@@ -106,12 +108,14 @@ def test_an_audit_shows_itself_in_a_notebook(report):
     assert repr(audit).startswith("Clear.")
 
 
-@pytest.mark.parametrize("version", range(1, SCHEMA + 1))
-def test_a_file_of_each_schema_version_renders_whole(version):
-    stored = (ROOT / f"tests/fixtures/results-v{version}.json").read_bytes()
+def test_results_of_schema_1_open_with_every_value_and_render():
+    stored = (ROOT / "tests/fixtures/results-v1.json").read_bytes()
     results = parse_results(stored, "fixture", EVIDENCE)
-    assert json.loads(results.to_json()) == json.loads(stored)
-    assert results.title in Page(render(results, {"html"}).files["report.html"].decode()).text
+    migrated = dict(leaves(json.loads(results.to_json())))
+    assert [path for path, value in leaves(json.loads(stored)) if migrated[path] != value] == ["schema"]
+    assert "errors" not in results.sections
+    words = Page(render(results, {"html"}).files["report.html"].decode()).text
+    assert all(check.question in words for check in CHECKS if check.core)
 
 
 def test_the_published_schema_accepts_results(report):
@@ -128,7 +132,12 @@ def test_correlated_columns_that_lead_as_one_driver_are_named_together(audit_fil
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [('{"schema": 99}', "Upgrade auditkit"), ('{"schema": 1}', "damaged"), ("[", "not an audit")],
+    [
+        ('{"schema": 99}', "Upgrade auditkit"),
+        ('{"schema": 2}', "damaged"),
+        ('{"schema": 1}', "not an audit"),
+        ("[", "not an audit"),
+    ],
 )
 def test_results_that_cannot_be_read_get_a_clear_message(cli, content, message):
     Path("results.json").write_text(content)
