@@ -1,13 +1,14 @@
 """What a study asks of its results: pass marks to meet, and findings that it accepts."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from auditkit.checks.calibration.evidence import Calibration
 from auditkit.checks.check import Check
 from auditkit.checks.subgroups.evidence import Subgroups
 from auditkit.errors import InputError, suggest
 from auditkit.results import Sections
-from auditkit.results.marks import Mark
+from auditkit.results.marks import Mark, MarkName
 from auditkit.results.records import Accepted, Finding
 from auditkit.stats.estimates import Estimate, GoalStatus
 from auditkit.study import Study
@@ -17,29 +18,42 @@ MARK_CODES = ("marks.missed", "marks.too_close")
 ONE_MEANING = ("marks.missed", "baseline.no_skill", "champion.worse", "leakage.feature")
 """Codes that, with their columns, say all that is being accepted. Under any other, a critical finding may be a fault
 that the author never saw, such as a contaminated test table beside harmless repeats."""
+LEAST_MARKS = ("score", "champion_gain", "selection_ratio")
+"""The marks that are the least allowed. The others are the most."""
 
 
-def _at_most(measured: Estimate | None, mark: float) -> GoalStatus:
+def _measured(name: MarkName, headline: Estimate, review: Sections) -> Estimate | None:
+    calibration = review.get("calibration")
+    subgroups = review.get("subgroups")
+    match name:
+        case "score":
+            return headline
+        case "calibration":
+            return calibration.error if isinstance(calibration, Calibration) else None
+        case "champion_gain":
+            return None
+        case "subgroup_gap":
+            return subgroups.largest_gap if isinstance(subgroups, Subgroups) else None
+        case _:
+            return subgroups.widest(name) if isinstance(subgroups, Subgroups) else None
+
+
+def _status(name: MarkName, measured: Estimate | None, mark: float) -> GoalStatus:
+    """A mark that could not be measured is too close to call, never met."""
     if measured is None:
         return "too_close"
+    if name in LEAST_MARKS:
+        return measured.against(mark)
     negated = Estimate(value=-measured.value, low=-measured.high, high=-measured.low, enough=measured.enough)
     return negated.against(-mark)
 
 
 def judge_marks(study: Study, headline: Estimate, review: Sections) -> tuple[tuple[Mark, ...], list[Finding]]:
-    """A mark that could not be measured is too close to call, never met."""
-    asked = study.pass_marks
     marks = []
-    if asked.score is not None:
-        marks.append(Mark(name="score", mark=asked.score, measured=headline, status=headline.against(asked.score)))
-    if (most := asked.calibration) is not None:
-        calibration = review.get("calibration")
-        error = calibration.error if isinstance(calibration, Calibration) else None
-        marks.append(Mark(name="calibration", mark=most, measured=error, status=_at_most(error, most)))
-    if (most := asked.subgroup_gap) is not None:
-        subgroups = review.get("subgroups")
-        gap = subgroups.largest_gap if isinstance(subgroups, Subgroups) else None
-        marks.append(Mark(name="subgroup_gap", mark=most, measured=gap, status=_at_most(gap, most)))
+    for name in get_args(MarkName):
+        if (mark := getattr(study.pass_marks, name)) is not None:
+            measured = _measured(name, headline, review)
+            marks.append(Mark(name=name, mark=mark, measured=measured, status=_status(name, measured, mark)))
     findings = [
         Finding(
             code=f"marks.{mark.status}", severity="critical" if mark.status == "missed" else "warning", kind=mark.name

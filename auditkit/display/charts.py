@@ -77,6 +77,10 @@ def as_shown(value: Value, results: Results) -> Value:
     return shown(value, results.headline.metric)
 
 
+def in_percent(share: Estimate) -> Estimate:
+    return Estimate(value=100 * share.value, low=100 * share.low, high=100 * share.high)
+
+
 def panel(x: str, y: str | None = None, rows: Sequence[str] = (), wide: bool = False) -> Axes:
     """Axes with numbers up the side, or else with a labelled row for each of `rows`, first on top."""
     width = WIDTH * (2 if wide else 1)

@@ -15,4 +15,6 @@ def from_schema_1(stored: dict[str, Any]) -> dict[str, Any]:
     for section in (*stored["checks"].values(), *stored["review"].values()):
         if section["status"] == "skipped":
             section["applies"] = not section["reason"].startswith(NOTHING_TO_ASK)
+    for group in stored["review"]["subgroups"].get("groups", ()):
+        group["tested"] = group["against_rest"] is not None
     return {**stored, "schema": 2}

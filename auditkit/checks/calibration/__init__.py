@@ -9,12 +9,12 @@ from auditkit.checks.check import Check
 CHECK = Check(
     name="calibration",
     title="Calibration",
-    question="Do the probabilities mean what they say?",
+    question="Can its scores be read as real chances?",
     evidence=Calibration,
     codes=("calibration.off",),
     cutoffs=CUTOFFS,
     applies=applies,
     run=run,
-    figures=(figures.reliability,),
+    figures=(figures.reliability, figures.gaps),
     place=130,
 )

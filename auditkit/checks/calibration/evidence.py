@@ -5,6 +5,8 @@ from typing import Literal
 from auditkit.results.records import Evidence
 from auditkit.stats.estimates import Estimate, Record
 
+Verdict = Literal["quiet", "off", "too_few"]
+
 
 class Bin(Record):
     rows: int
@@ -13,7 +15,7 @@ class Bin(Record):
 
 
 class Calibration(Evidence):
-    verdict: Literal["quiet", "off", "too_few"]
+    verdict: Verdict
     bins: tuple[Bin, ...]
     error: Estimate
     """The root mean square of the gap between predicted and observed, less what sampling adds."""
@@ -22,3 +24,7 @@ class Calibration(Evidence):
     slope: Estimate | None
     intercept: Estimate | None
     rebalanced: bool
+
+    @property
+    def worst_bin(self) -> Bin:
+        return max(self.bins, key=lambda entry: abs(entry.predicted - entry.observed.value))

@@ -1,4 +1,4 @@
-"""Is every group served alike?"""
+"""Does it treat groups alike?"""
 
 from auditkit.checks.check import Check
 from auditkit.checks.subgroups import figures
@@ -8,13 +8,13 @@ from auditkit.checks.subgroups.run import applies, run
 
 CHECK = Check(
     name="subgroups",
-    title="Subgroups",
-    question="Is every group served alike?",
+    title="Groups and fairness",
+    question="Does it treat groups alike?",
     evidence=Subgroups,
-    codes=("subgroups.weak",),
+    codes=("subgroups.weak", "subgroups.disparity"),
     cutoffs=CUTOFFS,
     applies=applies,
     run=run,
-    figures=(figures.scores,),
+    figures=(figures.scores, figures.bias, figures.flagged),
     place=140,
 )

@@ -1,115 +1,124 @@
-"""Does the model serve every named group alike?"""
+"""Does it treat groups alike? A group is weak if it is miscalibrated, or if a better model is to be had there."""
 
-from itertools import pairwise
-
-import numpy as np
-from scipy.special import ndtri
+from collections.abc import Sequence
 
 from auditkit.checks.check import not_applicable
 from auditkit.checks.context import Context
-from auditkit.checks.subgroups.cutoffs import CUTOFFS
-from auditkit.checks.subgroups.evidence import Subgroup, Subgroups
-from auditkit.data.table import Column
-from auditkit.data.target import spell
+from auditkit.checks.headroom import Corrector
+from auditkit.checks.samples import search_and_confirm
+from auditkit.checks.subgroups.evidence import Disparity, Subgroup, Subgroups
+from auditkit.checks.subgroups.fairness import disparities
+from auditkit.checks.subgroups.groups import Group, all_groups
+from auditkit.checks.subgroups.measures import Measurer
+from auditkit.checks.subgroups.miscalibration import CalibrationTest, claims
+from auditkit.checks.subgroups.proxies import proxies_of
 from auditkit.results.records import Finding, NotRun, Outcome
-from auditkit.selection.threshold import choose
-from auditkit.stats.arrays import Array
-from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.estimates import Difference, Estimate
-from auditkit.stats.intervals import TAIL, Z, difference, ratio
-from auditkit.stats.metrics import Scored
-from auditkit.stats.scores import Design, Score, compare
-
-MOST_LEVELS = 12
-
-
-def _levels(column: Column) -> list[tuple[str | None, Array]]:
-    """Each level's name and rows. A measure is cut at its quartiles; levels too rare to name are pooled."""
-    codes = column.codes
-    numbers = column.numbers
-    if column.categorical or column.distinct <= MOST_LEVELS:
-        common = np.sort(np.argsort(-np.bincount(codes + 1)[1:], kind="stable")[:MOST_LEVELS])
-        found = [(spell(column.levels[code]), codes == code) for code in common]
-    else:
-        dated = column.values.dtype.kind == "M"
-        quartiles = np.nanquantile(numbers, [0.25, 0.5, 0.75])
-        cuts = np.unique(quartiles // 86400 * 86400 if dated else [float(f"{cut:.3g}") for cut in quartiles])
-        shown = [str(np.datetime64(int(cut), "s"))[:10] if dated else f"{cut:,.10g}" for cut in cuts]
-        names = [f"under {shown[0]}", *(f"{a} to under {b}" for a, b in pairwise(shown)), f"{shown[-1]} and over"]
-        band = np.searchsorted(cuts.astype(numbers.dtype), numbers, side="right")
-        found = [(name, (band == place) & (codes >= 0)) for place, name in enumerate(names)]
-    named: list[tuple[str | None, Array]] = [
-        (name, mask) for name, mask in [*found, ("missing", codes < 0)] if mask.sum() >= SHARED.judge_rows
-    ]
-    rest = ~np.any([np.zeros(len(codes), dtype=bool), *(mask for _, mask in named)], axis=0)
-    return [*named, (None, rest)] if rest.any() else named
 
 
 def applies(context: Context) -> NotRun | None:
-    if not context.dataset.study.subgroups:
-        return not_applicable("The study names no subgroups.")
+    study = context.dataset.study
+    if not study.subgroups and not study.protected:
+        return not_applicable("The study names no subgroups and no protected columns.")
     return None
 
 
-def run(context: Context) -> Outcome:
-    dataset = context.dataset
-    judged = context.evaluation.judged
-    task = dataset.table.task
-    rows = judged.scored
-    metric = dataset.metric
-    threshold = (
-        choose(Scored.join(context.out_of_fold.parts), dataset.study.threshold)[0] if task.name == "binary" else None
+def _avoidable(corrector: Corrector, group: Group, groups: int) -> tuple[Difference | None, bool]:
+    """The share of the group's error that a better model removes, and whether that makes the group weak."""
+    if group.condition is None:
+        return None, False
+    searched = group.condition.holds(corrector.search.column(group.columns[0]))
+    confirming = group.condition.holds(corrector.confirm.column(group.columns[0]))
+    own = corrector.headroom(searched, confirming, groups)
+    if own is None or not own.large:
+        return own.gain if own else None, False
+    # A model that can be bettered as much everywhere is poor, but for no group in particular.
+    rest = corrector.headroom(~searched, ~confirming)
+    return own.gain, rest is not None and own.gain.low > rest.gain.value
+
+
+def _judged_groups(context: Context, groups: Sequence[Group], threshold: float | None) -> list[Subgroup]:
+    task = context.dataset.table.task
+    judged = context.judged
+    single = sum(len(group.columns) == 1 for group in groups)
+    measurer = Measurer(context, threshold, single)
+    calibration = CalibrationTest(claims(judged.scored, task, threshold), task, judged.inflation, len(groups))
+    corrector = Corrector(*search_and_confirm(context), task, context.dataset.plain())
+    found = []
+    for group in groups:
+        fault = calibration.fault_in(group.inside)
+        avoidable, improvable = _avoidable(corrector, group, single)
+        measured = measurer.measure(group)
+        verdict = {
+            "miscalibration": fault,
+            "avoidable": avoidable,
+            "tested": calibration.can_test(group.inside) or bool(avoidable and measured.against_rest),
+            "weak": fault is not None or improvable,
+        }
+        found.append(measured.model_copy(update=verdict))
+    return found
+
+
+def _largest_gap(groups: Sequence[Subgroup]) -> Estimate | None:
+    """By how much the group that scores lowest trails the other rows."""
+    gaps = [group.against_rest for group in groups if group.against_rest]
+    if not gaps:
+        return None
+    return Estimate(
+        value=max(0, *(-gap.value for gap in gaps)),
+        low=max(0, *(-gap.high for gap in gaps)),
+        high=max(0, *(-gap.low for gap in gaps)),
     )
-    decided = rows.label if threshold is None else rows.score >= np.float64(threshold)
-    cells = [(name, *level) for name in dataset.study.subgroups for level in _levels(judged.column(name))]
 
-    def score(mask: Array) -> Score | None:
-        scarce = task.scarce(rows.y[mask])
-        judgeable = scarce >= SHARED.judge_rows and np.ptp(rows.y[mask]) > 0
-        return Score(metric, (rows.take(mask),), Design(scarce, judged.inflation)) if judgeable else None
 
-    def share(hit: Array, mask: Array, applies: bool) -> Estimate | None:
-        if not applies or mask.sum() < SHARED.judge_rows:
-            return None
-        return ratio((rows.weights * hit)[mask], rows.weights[mask], rows.units[mask], judged.inflation)
+def _untold(partitions: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Each once, less the crossings that would only repeat a finding about one of their columns."""
+    told = {columns[0] for columns in partitions if len(columns) == 1}
+    return [columns for columns in dict.fromkeys(partitions) if len(columns) == 1 or not told & set(columns)]
 
-    pairs = [(score(mask), score(~mask)) for _, _, mask in cells]
-    # Bonferroni: among many groups, one is bound to look weak by chance.
-    widening = float(ndtri(1 - TAIL / max(sum(map(all, pairs)), 1))) / Z
-    groups = []
-    for (name, level, mask), (own, rest) in zip(cells, pairs, strict=True):
-        gap: Difference | None = None
-        weak = False
-        if own and rest:
-            plain = compare(own, rest, paired=False)
-            gap = difference(plain.value, plain.margin * widening, own.design.scarce)
-            weak = gap.verdict == "worse" and own.shortfall >= CUTOFFS.subgroup_growth * rest.shortfall
-        groups.append(
-            Subgroup(
-                column=name,
-                level=level,
-                rows=int(mask.sum()),
-                score=own.estimate() if own else None,
-                against_rest=gap,
-                error_rate=share(decided != rows.y, mask, task.classifies),
-                selection_rate=share(decided, mask, threshold is not None),
-                weak=weak,
+
+def _weak_findings(groups: Sequence[Subgroup]) -> list[Finding]:
+    findings = []
+    for columns in _untold([group.columns for group in groups if group.weak]):
+        weak = [group for group in groups if group.weak and group.columns == columns]
+        worst = max(weak, key=lambda group: abs(group.miscalibration.size) if group.miscalibration else 0)
+        findings.append(
+            Finding(
+                code="subgroups.weak",
+                severity="warning",
+                columns=columns,
+                kind="miscalibrated" if worst.miscalibration else "improvable",
+                facts={"level": worst.level, "group": groups.index(worst), "others": len(weak) - 1},
             )
         )
-    gaps = [group.against_rest for group in groups if group.against_rest]
-    largest = None
-    if gaps:
-        value, low, high = (max(-min(getattr(gap, end) for gap in gaps), 0.0) for end in ("value", "high", "low"))
-        largest = Estimate(value=value, low=low, high=high)
-    findings = [
-        Finding(
-            code="subgroups.weak",
-            severity="warning",
-            columns=(group.column,),
-            estimates={"score": group.score, "gap": group.against_rest},
-            facts={"level": group.level},
+    return findings
+
+
+def _disparity_findings(found: Sequence[Disparity]) -> list[Finding]:
+    large = [entry for entry in found if entry.large]
+    findings = []
+    for columns in _untold([entry.columns for entry in large]):
+        own = {entry.measure: entry.between for entry in large if entry.columns == columns}
+        findings.append(
+            Finding(
+                code="subgroups.disparity", severity="warning", columns=columns, kind=next(iter(own)), estimates=own
+            )
         )
-        for group in groups
-        if group.weak and group.score and group.against_rest
-    ]
-    return Subgroups(groups=tuple(groups), threshold=threshold, largest_gap=largest), findings
+    return findings
+
+
+def run(context: Context) -> Outcome:
+    study = context.dataset.study
+    protected = tuple(dict.fromkeys(study.protected))
+    threshold = context.threshold
+    groups = _judged_groups(context, all_groups(protected, study.subgroups, context.judged.column), threshold)
+    found = [] if threshold is None else disparities(groups, protected, study.pass_marks)
+    evidence = Subgroups(
+        groups=tuple(groups),
+        threshold=threshold,
+        largest_gap=_largest_gap(groups),
+        protected=protected,
+        disparities=tuple(found),
+        proxies=tuple(filter(None, (proxies_of(context, name) for name in protected))),
+    )
+    return evidence, _disparity_findings(found) + _weak_findings(groups)
