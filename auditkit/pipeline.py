@@ -18,17 +18,20 @@ from auditkit.checks.verdict import Subject, results_of
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import Inputs, load_inputs
 from auditkit.data.monotonic import check_monotonic
+from auditkit.data.positive import with_named_positive
 from auditkit.engine.core import Engine
 from auditkit.engine.progress import Progress
 from auditkit.errors import FormatError
-from auditkit.models import adopt
+from auditkit.models.intake import take_in
+from auditkit.models.loading import load_model
 from auditkit.models.recipe import Recipe
+from auditkit.models.rehearsal import rehearse
 from auditkit.results import Results
 from auditkit.results.provenance import Origin, provenance
 from auditkit.results.records import Outcome
 from auditkit.saving import save
 from auditkit.selection.ablation import Ablation
-from auditkit.selection.audited import adapters_of, as_it_came, model_summary, prefitted, with_model_columns
+from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_threshold_in_use
 from auditkit.selection.choice import Selection
 from auditkit.selection.evaluation import evaluate
 from auditkit.study import Study
@@ -86,7 +89,8 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
     progress = options.progress
     checks = battery_of(study, origin.folder, added)
     check_acceptances(study, checks)
-    inputs = with_model_columns(inputs)
+    inputs = take_in(study, inputs)
+    study = with_named_positive(study, inputs)
     with (
         warnings.catch_warnings(record=True) as caught,
         Engine(options.n_jobs, options.cache, progress, options.scheduler) as engine,
@@ -95,16 +99,25 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
         dataset, holdout, data = build_dataset(study, inputs)
         check_monotonic(dataset)
         progress.read(data, steps=2 + len(study.only or checks))
+        fitted = prefitted(dataset, inputs)
         selection = _timed("selection", options, lambda: Selection(dataset, engine, adapters_of(dataset, inputs)))
-        fitted = prefitted(dataset, inputs, selection)
+        rehearsal = rehearse(dataset, selection.audited.recipe, fitted)
+        dataset = with_threshold_in_use(dataset, selection.audited.recipe, rehearsal)
         final = partial(evaluate, dataset, holdout, selection, engine, fitted)
         evaluating = engine.begin(lambda: _timed("evaluation", options, final))
         ablation = Ablation(selection, lambda refitted: evaluate(dataset, holdout, refitted, engine, None))
-        given = as_it_came(dataset, inputs, selection)
-        context = Context(dataset, selection, engine, evaluating, ablation=ablation, as_it_came=given)
+        context = Context(
+            dataset,
+            selection,
+            engine,
+            evaluating,
+            ablation=ablation,
+            as_it_came=fitted,
+        )
         outcomes = run_checks(checks, context, progress.finished)
-        model = model_summary(dataset, engine, selection, context.evaluation, inputs)
-        files, problems = _saved(context, outcomes["pr_threshold"], fitted or selection.audited.recipe, origin)
+        model = model_summary(dataset, engine, selection, context.evaluation, inputs, rehearsal)
+        headline_model = fitted if fitted and context.evaluation.prefitted else selection.audited.recipe
+        files, problems = _saved(context, outcomes["pr_threshold"], headline_model, origin)
     for message in dict.fromkeys(f"{entry.category.__name__}: {entry.message}" for entry in caught):
         log.info("%s", message)
     log.info("%d fits made, %d read from the cache", engine.fitted, engine.recalled)
@@ -114,5 +127,5 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
 
 def run_files(study: Study, origin: Origin, options: Options, added: Sequence[Check] = ()) -> Finished:
     """Run a study whose table and model are named in it."""
-    estimator = adopt.load_model(study.model, origin.folder, options.allow_pickle) if study.model else None
+    estimator = load_model(study.model, origin.folder, options.allow_pickle) if study.model else None
     return run_study(study, load_inputs(study, origin.folder, estimator), origin, options, added)

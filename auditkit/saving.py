@@ -23,7 +23,12 @@ from auditkit.study.code import file_of, load_object
 
 MODEL_FILE = "model.skops"
 DERIVE_FILE = "model_features.py"
-OWN_TYPES = ("auditkit.models.", "auditkit.saving.Saved", "auditkit.data.task.Task")
+OWN_TYPES = (
+    "auditkit.models.",
+    "auditkit.saving.Saved",
+    "auditkit.data.task.Task",
+    "auditkit.data.container.Container",
+)
 
 
 @dataclass(eq=False)

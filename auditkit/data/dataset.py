@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier, is_regressor
 
+from auditkit import compat
 from auditkit.data.assemble import Assembled, assemble, moments
 from auditkit.data.copies import find_copies
 from auditkit.data.derive import Lineage
@@ -67,15 +67,16 @@ class Holdout:
 
 def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]) -> tuple[str, ...]:
     """The columns on offer. Those that a given model does not take are marked unused in `roles`."""
+    usable = [name for name, role in roles.items() if role in FEATURE_ROLES]
     offered = inputs.offered
     if offered is None:
-        features = tuple(name for name, role in roles.items() if role in FEATURE_ROLES)
-    else:
-        require_columns(offered, roles, "the model")
-        if study.target in offered:
-            raise InputError(f"The model takes the target {study.target!r} as a column. Refit it without.")
-        roles |= {name: "unused" for name, role in roles.items() if role in FEATURE_ROLES and name not in offered}
-        features = tuple(name for name in offered if roles[name] not in ("dropped", "unavailable", "champion"))
+        offered = tuple(name for name in roles if name in usable or name in inputs.wanted)
+    require_columns(offered, roles, "the model")
+    read = [name for name in offered if name not in inputs.unread]
+    if study.target in read:
+        raise InputError(f"The model takes the target {study.target!r} as a column. Refit it without.")
+    roles |= {name: "unused" for name in usable if name not in read}
+    features = tuple(name for name in read if roles[name] not in ("dropped", "unavailable", "champion"))
     if not features and not study.scores:
         raise InputError(
             "No column is left to predict from: all are identifiers, free text, dates, constant or dropped. "
@@ -88,9 +89,7 @@ def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Ro
 
 def _table(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]) -> Table:
     frame = rows.frame
-    model = inputs.estimator
-    declares = hasattr(model, "__sklearn_tags__") and (is_classifier(model) or is_regressor(model))
-    classifies = bool(is_classifier(model)) if declares else None
+    classifies = compat.classifies(inputs.estimator)
     target = frame[study.target]
     task, y = encode_target(target, rows.given.get(study.target, target), study, rows.known, classifies)
     if classifies is not None and classifies != task.classifies:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from auditkit.data.container import Container, unpack
 from auditkit.data.inputs import Inputs, Source
 from auditkit.errors import InputError, require_columns
 from auditkit.io.cells import Change
@@ -19,46 +19,73 @@ UNKNOWN = {
     "weight": "no weights were given, so its scores are unweighted",
     "time": "no times were given, so its rows are taken as the latest",
 }
+FILLERS: dict[str, Callable[[pd.Series], Any]] = {
+    "group": lambda _: None,
+    "weight": lambda _: 1.0,
+    "time": lambda values: values.dropna().max(),
+}
+"""What the test rows get, where values were given as an array and so cover the training rows only."""
 
 
-def _frame(X: Any, what: str) -> pd.DataFrame:
+def _frame(X: Any, what: str) -> tuple[pd.DataFrame, Container]:
     shape = getattr(X, "shape", None) or np.shape(X)
-    if len(shape) != 2:
-        raise InputError(f"{what} must be a DataFrame or an array with two dimensions, got the shape {shape}.")
-    check_shape(*shape)
-    if isinstance(X, pd.DataFrame):
-        return X.reset_index(drop=True)
-    if hasattr(X, "to_pandas"):
-        return X.to_pandas()
-    return pd.DataFrame(X.toarray() if sparse.issparse(X) else np.asarray(X)).add_prefix("x")
+    is_text = len(shape) == 1 and any(isinstance(cell, str) for cell in X)
+    if len(shape) != 2 and not is_text:
+        raise InputError(
+            f"{what} must be a DataFrame, an array with two dimensions or a column of text; "
+            f"got a {type(X).__name__} of the shape {shape}."
+        )
+    check_shape(shape[0], 1 if is_text else shape[1])
+    return unpack(X)
 
 
-def _vector(values: Any, rows: int, what: str) -> pd.Series:
+def _aligned(values: pd.Series, index: pd.Index, what: str) -> pd.Series:
+    """The values in the order of X's rows, where both have an index that says which row is which."""
+    if values.index.equals(index):
+        return values
+    if index.is_unique and values.index.is_unique and index.isin(values.index).all():
+        if values.index.equals(pd.RangeIndex(len(values))) or index.equals(pd.RangeIndex(len(index))):
+            # One side was shuffled, or shuffled and then numbered afresh. Nothing tells which.
+            raise InputError(
+                f"{what} and its X have the same index in different orders, so their rows may not match. "
+                "To pair them by index, pass values.loc[X.index]; to pair them by position, values.to_numpy()."
+            )
+        return values.loc[index]
+    if index.sort_values().equals(values.index.sort_values()):
+        raise InputError(
+            f"{what} and its X have the same index in different orders, and it has repeats. "
+            "Put them in one order; to pair them by position, pass values.to_numpy()."
+        )
+    return values
+
+
+def _vector(values: Any, X: Any, rows: int, what: str) -> pd.Series:
     shape = np.shape(values)
     if shape not in ((rows,), (rows, 1)):
         raise InputError(f"{what} must have one value for each of the {rows:,} rows, got the shape {shape}.")
+    indexed = isinstance(values, pd.Series | pd.DataFrame) and isinstance(X, pd.Series | pd.DataFrame)
+    if hasattr(values, "to_pandas"):
+        values = values.to_pandas()
     if isinstance(values, pd.DataFrame):
         values = values.iloc[:, 0]
+    if indexed:
+        values = _aligned(values, X.index, what)
     return pd.Series(np.ravel(values) if isinstance(values, np.ndarray) else values).reset_index(drop=True)
 
 
-def inputs_from_python(
-    estimator: Any, X: Any, y: Any, test: Any, extras: dict[str, Any]
-) -> tuple[Inputs, dict[str, str]]:
-    """Also returns the study's keys for the target and the `extras`, with the column that each now names."""
-    frame = _frame(X, "X")
-    width = frame.shape[1]
+def _columns_for(X: Any, frame: pd.DataFrame, arguments: dict[str, Any]) -> tuple[dict[str, str], dict[str, pd.Series]]:
+    """The column that each argument names, and the columns to add for those that are arrays."""
     named = {}
     added = {}
     taken = {str(name).strip() for name in frame.columns}
-    for key, values in {"target": y, **extras}.items():
+    for key, values in arguments.items():
         if isinstance(values, str):
             require_columns([values], map(str, frame.columns), key)
             named[key] = values.strip()
         elif values is not None or key == "target":
-            vector = _vector(values, len(frame), "y" if key == "target" else f"The {key}")
+            vector = _vector(values, X, len(frame), "y" if key == "target" else f"The {key}")
             name = vector.name.strip() if isinstance(vector.name, str) and vector.name.strip() else key
-            if name in taken and key != "target" and name in frame and vector.equals(frame[name]):
+            if key != "target" and name in frame and vector.equals(frame[name]):
                 named[key] = name
                 continue
             while name in taken:
@@ -66,37 +93,38 @@ def inputs_from_python(
             taken.add(name)
             named[key] = name
             added[name] = vector
+    return named, added
+
+
+def _test_source(test: Any, columns: pd.Index, named: dict[str, str], added: dict[str, pd.Series]) -> Source:
+    X, y = test if isinstance(test, tuple | list) and len(test) == 2 else (test, None)
+    frame, container = _frame(X, "The test X")
+    if not container.has_names and frame.shape[1] == len(columns):
+        frame.columns = columns
+    if y is not None:
+        frame = frame.assign(**{named["target"]: _vector(y, X, len(frame), "The test y")})
+    elif named["target"] not in frame:
+        raise InputError("test must be a pair (X, y), or a DataFrame that holds the target.")
+    unknown = []
+    for key, fill in FILLERS.items():
+        name = named.get(key)
+        if name in added and name not in frame:
+            frame = frame.assign(**{name: fill(added[name])})
+            unknown.append(Change(name, UNKNOWN[key]))
+    source = Source.of(frame, ReadOptions())
+    return replace(source, changes=(*source.changes, *unknown))
+
+
+def inputs_from_python(
+    estimator: Any, X: Any, y: Any, test: Any, extras: dict[str, Any]
+) -> tuple[Inputs, dict[str, str]]:
+    """Also returns the study's keys for the target and the `extras`, with the column that each now names."""
+    frame, container = _frame(X, "X")
+    arguments = {"target": y, **extras}
+    named, added = _columns_for(X, frame, arguments)
     data = Source.of(pd.concat([frame, pd.DataFrame(added)], axis=1) if added else frame, ReadOptions())
-
-    later = None
-    if test is not None:
-        test_X, test_y = test if isinstance(test, tuple | list) and len(test) == 2 else (test, None)
-        test_frame = _frame(test_X, "The test X")
-        unknown = []
-        if not isinstance(test_X, pd.DataFrame) and test_frame.shape[1] == width and not hasattr(test_X, "to_pandas"):
-            test_frame.columns = frame.columns
-        if test_y is not None:
-            test_frame = test_frame.assign(**{named["target"]: _vector(test_y, len(test_frame), "The test y")})
-        elif named["target"] not in test_frame:
-            raise InputError("test must be a pair (X, y), or a DataFrame that holds the target.")
-        # Values given as arrays cover the training rows only.
-        fillers: dict[str, Callable[[pd.Series], Any]] = {
-            "group": lambda _: None,
-            "weight": lambda _: 1.0,
-            "time": lambda values: values.dropna().max(),
-        }
-        for key, fill in fillers.items():
-            if named.get(key) in added and named[key] not in test_frame:
-                test_frame = test_frame.assign(**{named[key]: fill(added[named[key]])})
-                unknown.append(Change(named[key], UNKNOWN[key]))
-        later = Source.of(test_frame, ReadOptions())
-        later = replace(later, changes=(*later.changes, *unknown))
-
-    # A column passed by name is the model's too only if the model is known to take it.
-    known = {str(name) for name in getattr(estimator, "feature_names_in_", ())} - {named["target"]}
-    by_name = {values for values in (y, *extras.values()) if isinstance(values, str)} - known
-    offered = tuple(
-        name for name, given in zip(data.frame.columns[:width], frame.columns, strict=True) if str(given) not in by_name
-    )
-    arrays = not isinstance(X, pd.DataFrame) and not hasattr(X, "to_pandas")
-    return Inputs(data, later, estimator, None if estimator is None else offered, arrays), named
+    later = None if test is None else _test_source(test, frame.columns, named, added)
+    by_name = {values for values in arguments.values() if isinstance(values, str)}
+    own = zip(data.frame.columns[: frame.shape[1]], frame.columns, strict=True)
+    offered = tuple(name for name, given in own if str(given) not in by_name)
+    return Inputs(data, later, estimator, None if estimator is None else offered, container), named

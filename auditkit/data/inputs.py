@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from auditkit.data.container import Container
 from auditkit.errors import InputError
 from auditkit.io.cells import Change, tidy
 from auditkit.io.read import read_table
@@ -37,8 +38,12 @@ class Inputs:
     estimator: Any = None
     offered: tuple[str, ...] | None = None
     """The columns that the estimator takes, where that is settled beforehand."""
-    arrays: bool = False
-    """Whether the estimator is used to arrays and not to DataFrames."""
+    container: Container = Container()  # noqa: RUF009
+    """What the estimator takes its rows in."""
+    wanted: frozenset[str] = frozenset()
+    """Columns that it asks for by name, whatever their role."""
+    unread: frozenset[str] = frozenset()
+    """Columns that it drops without reading them."""
     scorer: Any = None
     splitter: Any = None
     derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None

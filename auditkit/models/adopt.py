@@ -1,19 +1,16 @@
-"""Take in the user's model: load it, name it, and list the ways in which it might take the table."""
+"""Take in the user's model: check it, name it, and list the ways in which it might take the table."""
 
 import hashlib
 import io
-import json
+import math
 import pickle
 import sys
 import types
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
+from itertools import product
 from typing import Any
 
-import joblib
-import xgboost
-from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,49 +18,22 @@ from auditkit import compat
 from auditkit.data.dataset import Dataset
 from auditkit.data.table import digest
 from auditkit.errors import InputError, suggest
-from auditkit.models.anatomy import final_step, is_search
-from auditkit.models.feed import Form
-from auditkit.models.skops_file import load_skops
-from auditkit.models.spaces import space_of
+from auditkit.models import cloning, stopping
+from auditkit.models.anatomy import LIBRARIES, final_step, is_pipeline, is_search, layers, library_of, parts
+from auditkit.models.feed import Feed
+from auditkit.models.spaces import space_for
 from auditkit.models.supplied import Supplied
+from auditkit.models.weighting import Weighting, weightings
 from auditkit.results.records import Parameter
-from auditkit.study.code import call_object
+from auditkit.study.blocks import Range
 
-LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "scipy", "pandas"}
-PICKLES = (".pkl", ".pickle", ".joblib")
-
-
-def _load_xgboost(path: Path) -> Any:
-    booster = xgboost.Booster(model_file=path)
-    objective = json.loads(booster.save_config())["learner"]["objective"]["name"]
-    model = xgboost.XGBClassifier() if objective.startswith(("binary", "multi")) else xgboost.XGBRegressor()
-    model.load_model(path)
-    return model.set_params(n_estimators=booster.num_boosted_rounds(), enable_categorical=True, feature_types=None)
+KNOWN_CODE = {*LIBRARIES, "numpy", "scipy", "pandas"}
+DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 
 
-def load_model(reference: str, folder: Path, allow_pickle: bool) -> Any:
-    path = folder / reference
-    suffixes = [suffix.lower() for suffix in path.suffixes]
-    if not path.is_file():
-        if ":" in path.name:
-            return call_object(reference, folder, "the model")
-        raise InputError(f"The model file {path} does not exist. Give a file, or module:factory.")
-    pickled = any(suffix in PICKLES for suffix in suffixes)
-    if pickled and not allow_pickle:
-        raise InputError(
-            f"{path.name} is a pickle, and loading one can run any code. If you trust it, add --allow-pickle; "
-            "or save the model with skops."
-        )
-    if not pickled and suffixes[-1:] not in ([".skops"], [".json"], [".ubj"]):
-        raise InputError(f"{path.name} is not a known model file. Use .skops, XGBoost's .json or .ubj, or .joblib.")
-    try:
-        if pickled:
-            return joblib.load(path)
-        return load_skops(path, allow_pickle) if suffixes[-1] == ".skops" else _load_xgboost(path)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"Cannot load the model in {path.name}: {str(error).splitlines()[0]}") from error
+def _keeps_its_fit(part: Any) -> bool:
+    params = part.get_params(deep=False)
+    return compat.is_frozen(part) or params.get("prefit") is True or str(params.get("cv")) == "prefit"
 
 
 def check_estimator(estimator: Any) -> None:
@@ -72,18 +42,23 @@ def check_estimator(estimator: Any) -> None:
             f"The model must be a scikit-learn-compatible estimator, with fit, predict and get_params; got "
             f"{type(estimator).__name__}. To audit another kind, give its predictions as scores."
         )
-    if any(compat.is_frozen(part) for part in _parts(estimator)):
+    if hasattr(final_step(estimator)[1], "fit_predict"):
         raise InputError(
-            "The model holds a FrozenEstimator, which cannot be refitted and may have seen these rows. "
-            "Pass the estimator inside it, or audit its predictions on unseen rows as scores."
+            f"{model_name(estimator)} finds clusters or outliers, and does not learn the target. "
+            "To judge it against the target, give its output as scores."
+        )
+    if any(_keeps_its_fit(part) for part in parts(estimator)):
+        raise InputError(
+            "The model holds a FrozenEstimator or a prefit step, which cannot be refitted and may have seen the rows "
+            "that would judge it. Pass the estimator unfrozen, or audit its predictions on unseen rows as scores."
         )
 
 
-def _parts(estimator: Any) -> list[Any]:
-    return [estimator, *estimator.get_params().values()]
-
-
 def is_fitted(estimator: Any) -> bool:
+    if is_pipeline(estimator):
+        return is_fitted(estimator.steps[-1][1])
+    if library_of(estimator) == "catboost":
+        return bool(estimator.is_fitted())
     try:
         check_is_fitted(estimator)
     except NotFittedError:
@@ -93,6 +68,11 @@ def is_fitted(estimator: Any) -> bool:
     return True
 
 
+def stopped_at(estimator: Any) -> int | None:
+    """The rounds at which a fitted model stopped early. Its clones grow as many."""
+    return stopping.best_rounds(estimator) if is_fitted(estimator) and not is_search(estimator) else None
+
+
 def _identity(estimator: Any) -> str | None:
     """A hash of an estimator that is made of known libraries' code alone."""
     used: set[str] = set()
@@ -100,7 +80,7 @@ def _identity(estimator: Any) -> str | None:
     class Witness(pickle.Pickler):
         def reducer_override(self, part: Any) -> Any:
             owner = part if isinstance(part, type | types.FunctionType) else type(part)
-            used.add(owner.__module__.partition(".")[0])
+            used.add(owner.__module__.partition(".")[0].replace("_catboost", "catboost"))
             return NotImplemented
 
     stream = io.BytesIO()
@@ -108,71 +88,95 @@ def _identity(estimator: Any) -> str | None:
         Witness(stream).dump(estimator)
     except (pickle.PicklingError, AttributeError, TypeError):
         return None
-    if not used <= LIBRARIES | set(sys.stdlib_module_names) - {"__main__"}:
+    if not used <= KNOWN_CODE | set(sys.stdlib_module_names) - {"__main__"}:
         return None
-    versions = [(name, sys.modules[name].__version__) for name in sorted(used & LIBRARIES)]
+    versions = [(name, sys.modules[name].__version__) for name in sorted(used & KNOWN_CODE)]
     return digest(hashlib.sha256(stream.getvalue()).hexdigest(), versions)
 
 
+def library_versions(estimator: Any) -> dict[str, str]:
+    """The installed libraries that the model's parts come from."""
+    roots = {type(part).__module__.partition(".")[0] for part in parts(estimator)}
+    roots |= {library for part in parts(estimator) if (library := library_of(part))}
+    found = {DISTRIBUTIONS.get(root, root): getattr(sys.modules.get(root), "__version__", None) for root in roots}
+    return {name: version for name, version in sorted(found.items()) if isinstance(version, str)}
+
+
 def model_name(estimator: Any) -> str:
-    if is_search(estimator):
-        return f"{type(estimator).__name__} of {model_name(estimator.estimator)}"
-    prefix, final = final_step(estimator)
-    return type(final).__name__ + (" pipeline" if prefix else "")
+    *outer, final = (layer for _, layer in layers(estimator))
+    wrappers = [f"{type(layer).__name__} of " for layer in outer if not is_pipeline(layer)]
+    return "".join(wrappers) + type(final).__name__ + (" pipeline" if any(map(is_pipeline, outer)) else "")
+
+
+def _is_plain(value: Any) -> bool:
+    """Text that could be a path is not."""
+    if type(value) is str:
+        return not set(value) & {"/", "\\"}
+    return type(value) in (bool, int, float) and math.isfinite(value)
 
 
 def own_parameters(estimator: Any) -> dict[str, Parameter]:
-    """The predictor's plain settings that are not its defaults. Text that could be a path is left out."""
+    """The predictor's plain settings that are not its defaults."""
     final = final_step(estimator)[1]
     try:
         defaults = type(final)().get_params(deep=False)
     except TypeError:
         defaults = {}
-    return {
-        name: value
-        for name, value in final.get_params(deep=False).items()
-        if type(value) in (bool, int, float, str)
-        and value != defaults.get(name)
-        and value == value
-        and abs(0 if isinstance(value, str) else value) != float("inf")
-        and not set(str(value)) & {"/", "\\"}
-    }
+    params = final.get_params(deep=False)
+    return {name: value for name, value in params.items() if _is_plain(value) and value != defaults.get(name)}
 
 
-def input_adapters(estimator: Any, dataset: Dataset, inputs: tuple[str, ...], arrays: bool) -> list[Supplied]:
-    """The estimator with the table as given, and then with more and more help."""
-    blank = clone(estimator)
-    tuned = blank.estimator if is_search(blank) else blank
+def _space(estimator: Any, asked: Mapping[str, Range]) -> dict[str, Range]:
+    """The parameters to tune, by their full names in the estimator with its searches taken off."""
+    tuned = cloning.without_searches(estimator)
     prefix, final = final_step(tuned)
-    known = tuned.get_params()
+    own = space_for(final)
+    known = {*tuned.get_params(), *(prefix + name for name in own)}
+    if not asked:
+        counted = stopping.ROUNDS if stopping.stops_early(tuned) else ()
+        return {prefix + name: span for name, span in own.items() if name not in counted}
     space = {}
-    for name, span in (dataset.study.tuning.space or space_of(type(final).__name__)).items():
-        if name not in known and prefix + name not in known:
+    for name, span in asked.items():
+        # CatBoost lists only the parameters that were set.
+        takes_it = prefix + name in known or (library_of(final) == "catboost" and name not in known)
+        if name not in known and not takes_it:
             raise InputError(f"The model has no parameter {name!r}, named by tuning.space. {suggest(name, known)}")
-        space[prefix + name if prefix + name in known else name] = span
+        space[prefix + name if takes_it else name] = span
+    return space
+
+
+def _prepares_its_own(estimator: Any) -> bool:
+    """Whether encoding the table first would move the columns that it picks, or encode them twice."""
+    settings = {name for part in parts(estimator) for name in part.get_params(deep=False)}
+    return bool(settings & {"transformers", "categories", "cat_features", "cols"})
+
+
+def input_adapters(estimator: Any, dataset: Dataset, ways: list[Feed]) -> list[Supplied]:
+    """Recipes that refit the estimator: on the table as given, and then with more and more help."""
+    study = dataset.study
+    rounds = stopped_at(estimator)
+    try:
+        blank = cloning.blank(estimator) if rounds is None else stopping.with_rounds(estimator, rounds)
+    except (RuntimeError, TypeError) as error:
+        raise InputError(
+            f"The model cannot be copied, so it cannot be refitted: {error} Have __init__ store each argument "
+            "unchanged under its own name, or give the model's predictions as scores."
+        ) from error
     recipe = Supplied(
         name=model_name(estimator),
         estimator=blank,
         identity=_identity(blank),
-        inputs=inputs,
-        arrays=arrays,
-        seed=dataset.study.seed,
-        space=space,
+        feed=ways[0],
+        weight=study.weight,
+        group=study.group,
+        seed=study.seed,
+        space=_space(blank, study.tuning.space),
     )
-    forms: list[Form] = ["given"]
-    if any(dataset.table.columns[name].categorical for name in inputs) and not arrays:
-        forms.append("categories")
-    # Encoding moves the columns, and a model that picks some would then pick the wrong ones.
-    if not any(isinstance(part, ColumnTransformer) for part in _parts(blank)):
-        forms.append("encoded")
+    if not _prepares_its_own(blank) and ways[0].container.kind != "column":
+        ways = [*ways, Feed(ways[0].inputs, "encoded")]
     labellings = (False, True) if dataset.table.task.classifies else (False,)
-    return [replace(recipe, form=form, coded_labels=coded) for form in forms for coded in labellings]
-
-
-def as_fitted(recipe: Supplied, estimator: Any) -> Supplied:
-    if recipe.form == "encoded":
-        raise InputError(
-            "The fitted model cannot take the table's columns as they are. Give a Pipeline that includes its "
-            "preparation, or tables that are already prepared."
-        )
-    return replace(recipe, estimator=estimator, identity=None, fitted=True)
+    weighing: list[Weighting] = weightings(blank) if study.weight else ["none"]
+    return [
+        replace(recipe, weighting=weighting, feed=feed, coded_labels=coded)
+        for weighting, feed, coded in product(weighing, ways, labellings)
+    ]

@@ -1,53 +1,92 @@
-"""Look inside pipelines and searches."""
+"""Look inside pipelines, searches and wrappers."""
 
-import inspect
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 
-from auditkit.stats.arrays import Array
+THRESHOLDS = (FixedThresholdClassifier, TunedThresholdClassifierCV)
+WRAPPERS = (*THRESHOLDS, CalibratedClassifierCV, OneVsRestClassifier, OneVsOneClassifier)
+SEARCH_SPACES = ("param_grid", "param_distributions", "search_spaces")
+LIBRARIES = ("sklearn", "imblearn", "xgboost", "lightgbm", "catboost")
+
+
+def library_of(estimator: Any) -> str | None:
+    """The known library that its class, or the nearest class that it inherits from, belongs to."""
+    roots = (kind.__module__.partition(".")[0] for kind in type(estimator).__mro__)
+    return next((root for root in roots if root in LIBRARIES), None)
+
+
+def is_estimator(thing: Any) -> bool:
+    return hasattr(thing, "get_params") and not isinstance(thing, type)
 
 
 def is_search(estimator: Any) -> bool:
-    return hasattr(estimator, "refit") and hasattr(estimator, "cv") and hasattr(estimator, "estimator")
+    return hasattr(estimator, "estimator") and any(hasattr(estimator, name) for name in SEARCH_SPACES)
+
+
+def is_pipeline(estimator: Any) -> bool:
+    return hasattr(estimator, "named_steps")
+
+
+def parts(estimator: Any) -> list[Any]:
+    """The estimator and all those that it is built from."""
+    return [estimator, *filter(is_estimator, estimator.get_params().values())]
+
+
+def held_by(estimator: Any) -> Iterator[Any]:
+    """The estimators among its attributes, where the fitted copies of its parts are."""
+    pending = list(vars(estimator).values())
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | tuple):
+            pending.extend(value)
+        elif is_estimator(value) or hasattr(value, "calibrators"):
+            yield value
+
+
+def _inner(estimator: Any) -> tuple[str, Any]:
+    """The parameter that holds the next estimator on the way to the predictor; None at the end."""
+    if is_pipeline(estimator):
+        name, last = estimator.steps[-1]
+        return name, last
+    if isinstance(estimator, TransformedTargetRegressor):
+        return "regressor", estimator.regressor
+    if is_search(estimator) or isinstance(estimator, WRAPPERS):
+        return "estimator", estimator.estimator
+    return "", None
+
+
+def layers(estimator: Any) -> list[tuple[str, Any]]:
+    """Each pipeline, search and wrapper from the outside in, then the predictor, with its parameters' prefix."""
+    name, inner = _inner(estimator)
+    below = layers(inner) if is_estimator(inner) else []
+    return [("", estimator), *((f"{name}__{prefix}", layer) for prefix, layer in below)]
 
 
 def final_step(estimator: Any) -> tuple[str, Any]:
-    """The predictor at the end of any searches and pipelines, and the prefix of its parameters."""
-    if is_search(estimator):
-        return final_step(estimator.estimator)
-    if not hasattr(estimator, "steps"):
-        return "", estimator
-    name, last = estimator.steps[-1]
-    prefix, final = final_step(last)
-    return f"{name}__{'estimator__' * is_search(last)}{prefix}", final
+    return layers(estimator)[-1]
 
 
-def weight_parameter(estimator: Any) -> str | None:
-    prefix, final = final_step(estimator)
-    if "sample_weight" not in inspect.signature(final.fit).parameters:
-        return None
-    # A search hands its fit's parameters on by itself.
-    return prefix.replace("__estimator__", "__") + "sample_weight"
-
-
-def weighs_classes(params: dict[str, Any]) -> bool:
-    neutral = {"class_weight": (None,), "scale_pos_weight": (None, 1), "is_unbalance": (None, False)}
-    return any(
-        value not in neutral[name] for key, value in params.items() if (name := key.rpartition("__")[2]) in neutral
-    )
+def fitted_layers(estimator: Any) -> list[Any]:
+    """The same for a fitted estimator, as far in as its scores are those of one predictor."""
+    if is_pipeline(estimator):
+        return [estimator, *fitted_layers(estimator.steps[-1][1])]
+    if hasattr(estimator, "best_estimator_"):
+        return [estimator, *fitted_layers(estimator.best_estimator_)]
+    if isinstance(estimator, THRESHOLDS):
+        return [estimator, *fitted_layers(getattr(estimator, "estimator_", estimator.estimator))]
+    return [estimator]
 
 
 def unwrap(estimator: Any) -> tuple[list[Any], Any]:
     """A fitted estimator's transformers, in order, and the predictor at their end."""
-    if hasattr(estimator, "best_estimator_"):
-        return unwrap(estimator.best_estimator_)
-    if not hasattr(estimator, "steps"):
-        return [], estimator
-    inner, final = unwrap(estimator.steps[-1][1])
-    return [step for _, step in estimator.steps[:-1] if hasattr(step, "transform")] + inner, final
+    found = fitted_layers(estimator)
+    steps = [step for layer in found if is_pipeline(layer) for _, step in layer.steps[:-1]]
+    return [step for step in steps if hasattr(step, "transform")], found[-1]
 
 
 def transform(transformers: list[Any], matrix: Any) -> Any:
@@ -56,38 +95,17 @@ def transform(transformers: list[Any], matrix: Any) -> Any:
     return matrix
 
 
-def _rolled(matrix: Any, moved: Array) -> Any:
-    other = np.roll(np.arange(len(matrix)), 1)
-    if not isinstance(matrix, pd.DataFrame):
-        return np.where(moved, matrix[other], matrix)
-    rolled = matrix.iloc[other].set_axis(matrix.index)
-    return pd.concat([(rolled if move else matrix).iloc[:, k] for k, move in enumerate(moved)], axis=1)
+def resamples(estimator: Any) -> bool:
+    return any(hasattr(part, "sampling_strategy") or hasattr(part, "fit_resample") for part in parts(estimator))
 
 
-def trace_sources(transformers: list[Any], matrix: Any, sources: Array) -> Array | None:
-    """The source of each output of the transformers, or None if some output mixes several.
-
-    Names out of a pipeline cannot be trusted to exist, so inputs are changed and the outputs watched: for each
-    bit of a source's number, once the sources that have it and once those that do not.
-    """
-
-    def cells(changed: Any) -> Array:
-        made = transform(transformers, changed)
-        return np.asarray(made.toarray() if sparse.issparse(made) else made)
-
-    def differs(moved: Array) -> Array:
-        after = cells(_rolled(matrix, moved & (sources >= 0)))
-        changed: Array = ((after != base) & ~(pd.isna(after) & pd.isna(base))).any(axis=0)
-        return changed
-
-    base = cells(matrix)
-    found = np.zeros(base.shape[1], dtype=int)
-    touched = np.zeros(base.shape[1], dtype=bool)
-    for bit in (1 << place for place in range(max(int(sources.max()).bit_length(), 1))):
-        with_bit = differs(sources & bit > 0)
-        without_bit = differs(sources & bit == 0)
-        if (with_bit & without_bit).any():
-            return None
-        found = found + bit * with_bit
-        touched = touched | with_bit | without_bit
-    return np.where(touched, found, -1)
+def weighs_classes(params: dict[str, Any]) -> bool:
+    neutral = {
+        "class_weight": (None,),
+        "class_weights": (None,),
+        "auto_class_weights": (None, "None"),
+        "scale_pos_weight": (None, 1),
+        "is_unbalance": (None, False),
+    }
+    settings = ((key.rpartition("__")[2], value) for key, value in params.items())
+    return any(value not in neutral[name] for name, value in settings if name in neutral)

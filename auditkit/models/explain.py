@@ -50,12 +50,19 @@ def _values_and_output(estimator: Any, matrix: Any) -> tuple[Array, Array] | Non
     count = matrix.shape[0]
     if isinstance(estimator, xgboost.XGBModel):
         rows = xgboost.DMatrix(matrix, missing=estimator.missing, enable_categorical=True)
-        booster = estimator.get_booster()
-        values = booster.predict(rows, pred_contribs=True, strict_shape=True)
+        rounds = (0, getattr(estimator, "best_iteration", -1) + 1)
+        values = estimator.get_booster().predict(rows, pred_contribs=True, strict_shape=True, iteration_range=rounds)
         return values[:, :, :-1].transpose(0, 2, 1), estimator.predict(matrix, output_margin=True)
     if library == "lightgbm" and not sparse.issparse(matrix):
         values = estimator.predict(matrix, pred_contrib=True).reshape(count, -1, matrix.shape[1] + 1)
         return values[:, :, :-1].transpose(0, 2, 1), estimator.predict(matrix, raw_score=True)
+    if library == "catboost":
+        import catboost  # The user's library, and no dependency of ours.
+
+        pool = catboost.Pool(matrix, cat_features=estimator.get_cat_feature_indices())
+        values = estimator.get_feature_importance(pool, type="ShapValues", thread_count=1)
+        values = values.reshape(count, -1, matrix.shape[1] + 1)
+        return values[:, :, :-1].transpose(0, 2, 1), estimator.predict(pool, prediction_type="RawFormulaVal")
     if library != "sklearn":
         return None
     if hasattr(estimator, "coef_"):

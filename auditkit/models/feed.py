@@ -6,59 +6,88 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from auditkit.data.container import Container
+from auditkit.data.table import Column, digest
+from auditkit.models.held import Held, uninformative_rows
 from auditkit.models.preparation import Batch, Preparation
-from auditkit.stats.arrays import Array
+from auditkit.models.retyping import retyped
+from auditkit.stats.arrays import Array, Rows
 
-Form = Literal["given", "categories", "encoded", "coded"]
-"""The cells as given; with text as pandas categories; one-hot and without gaps; or with categories as codes."""
+Form = Literal["given", "typed", "categories", "encoded", "coded"]
+"""The cells as given; as auditkit reads them, with dates parsed; with text as pandas categories; one-hot and
+without gaps; or with categories as codes."""
 
 
 @dataclass(frozen=True, eq=False)
 class Feed:
     inputs: tuple[str, ...]
+    """The table's columns that the model is given, in its order."""
     form: Form
     preparation: Preparation | None = None
-    held: dict[str, pd.Series] = field(default_factory=dict)
-    """A column under ablation stays, at one value, so that a pipeline which picks columns still finds it."""
-    categories: dict[str, Array] = field(default_factory=dict)
-    arrays: bool = False
+    held: dict[str, Held] = field(default_factory=dict)
+    categories: dict[str, list[Any]] = field(default_factory=dict)
+    """The levels of each column that is to be made a pandas category."""
+    container: Container = Container()  # noqa: RUF009
+    names: tuple[Any, ...] = ()
+    """What the model calls the inputs; by default, what the table does."""
+    spellings: dict[str, list[Any]] = field(default_factory=dict)
+    """The levels that a fitted model knows, for columns that were read as another type."""
 
-    @staticmethod
-    def learn(train: Batch, inputs: tuple[str, ...], form: Form, arrays: bool) -> "Feed":
-        if form == "encoded":
-            whole = Batch(train.table, inputs, train.rows)
-            absent = np.array([name not in train.names for name in inputs])
-            return Feed(inputs, form, replace(whole.preparation, idle=whole.preparation.idle | absent))
-        held = {}
-        categories = {}
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A feed that the first release saved has fewer fields."""
+        container = Container("numpy") if state.pop("arrays", False) else Container()
+        vars(self).update({"spellings": {}, "container": container, **state})
+
+    @property
+    def digest(self) -> str:
+        return digest(self.inputs, self.form, self.categories, self.container, self.names, self.spellings)
+
+    def learn(self, train: Batch) -> "Feed":
+        """This feed for a fit on these rows, with the inputs that are not among the batch's columns held."""
         used = set(train.names)
-        for name, column in ((name, train.table.columns[name]) for name in inputs):
-            if name not in used:
-                codes = column.codes[train.rows]
-                filled = np.sort(codes[codes >= 0]) if (codes >= 0).any() else codes + 1
-                usual = np.bincount(filled).argmax() if column.categorical else filled[len(filled) // 2]
-                held[name] = column.given.iloc[[train.rows[np.argmax(codes == usual)]]]
-            if form == "categories" and column.categorical:
-                categories[name] = column.levels
-        return Feed(inputs, form, None, held, categories, arrays)
+        if self.form == "encoded":
+            preparation = Batch(train.table, self.inputs, train.rows).preparation
+            absent = np.array([name not in used for name in self.inputs])
+            return replace(self, preparation=replace(preparation, idle=preparation.idle | absent))
+        left_out = {name: train.table.columns[name] for name in self.inputs if name not in used}
+        held = {
+            name: Held.of(self.cells(name, column, uninformative_rows(column, train.rows)))
+            for name, column in left_out.items()
+        }
+        return replace(self, held=held)
 
-    def matrix_and_sources(self, batch: Batch) -> tuple[Any, Array]:
-        """The input, and for each of its columns the place of its source in the batch; -1 if it is held."""
+    def sources(self, batch: Batch) -> Array:
+        """For each column of the input, the place of its source in the batch; -1 if it is held."""
         places = {name: place for place, name in enumerate(batch.names)}
         sources = np.array([places.get(name, -1) for name in self.inputs])
-        if self.preparation is not None:
-            if self.form == "coded":
-                return batch.coded(self.preparation), sources
-            coded = Batch(batch.table, self.inputs, batch.rows).coded(self.preparation)
-            return self.preparation.spread(coded).toarray(), sources[self.preparation.sources]
-        pieces = []
-        for name in self.inputs:
-            column = batch.table.columns[name]
-            piece = self.held[name].repeat(len(batch.rows)) if name in self.held else column.given.iloc[batch.rows]
-            if name in self.categories:
-                tidied = piece if name in self.held else column.values.iloc[batch.rows]
-                codes = pd.Index(self.categories[name]).get_indexer(tidied.astype(object))
-                piece = pd.Series(pd.Categorical.from_codes(codes, self.categories[name]), name=piece.name)
-            pieces.append(piece.reset_index(drop=True))
-        frame = pd.concat(pieces, axis=1)
-        return frame.to_numpy() if self.arrays else frame, sources
+        return sources[self.preparation.sources] if self.preparation and self.form == "encoded" else sources
+
+    def matrix(self, batch: Batch) -> Any:
+        return self.pack(self.frame(batch))
+
+    def pack(self, frame: pd.DataFrame) -> Any:
+        return self.container.pack(frame) if self.preparation is None else frame.to_numpy()
+
+    def frame(self, batch: Batch) -> pd.DataFrame:
+        """The input, before it is put in its container."""
+        if self.preparation is None:
+            frame = pd.concat([self._column(name, batch) for name in self.inputs], axis=1)
+            return frame.set_axis(list(self.names or self.inputs), axis=1)
+        if self.form == "coded":
+            return pd.DataFrame(batch.coded(self.preparation))
+        coded = Batch(batch.table, self.inputs, batch.rows).coded(self.preparation)
+        return pd.DataFrame(self.preparation.spread(coded).toarray())
+
+    def cells(self, name: str, column: Column, rows: Rows) -> pd.Series:
+        if name in self.spellings:
+            return retyped(column.take(rows), self.spellings[name])
+        cells = column.values if self.form == "typed" else column.given
+        return cells.iloc[rows].reset_index(drop=True)
+
+    def _column(self, name: str, batch: Batch) -> pd.Series:
+        held = self.held.get(name)
+        cells = held.column(batch.rows) if held else self.cells(name, batch.table.columns[name], batch.rows)
+        if name not in self.categories:
+            return cells
+        levels = pd.Index(self.categories[name])
+        return pd.Series(pd.Categorical.from_codes(levels.get_indexer(cells.astype(object)), levels))

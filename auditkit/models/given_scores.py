@@ -1,6 +1,7 @@
 """Predictions made elsewhere, as a recipe that only looks them up."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,11 @@ from auditkit.data.target import spell
 from auditkit.errors import InputError
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Prediction, Recipe
+
+
+def turned_round(score: Any, probabilities: bool) -> Any:
+    """A score of safety as one of risk, or the reverse."""
+    return 1 - score if probabilities else -score
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,6 +26,7 @@ class GivenScores(Recipe, Model):
     probabilities: bool = False
     cut: float | None = 0.5
     """The least score that predicts the positive class; None where nothing says what it is."""
+    higher_is_safer: bool = False
     shares_matrices = False
     needs_columns = False
 
@@ -29,7 +36,7 @@ class GivenScores(Recipe, Model):
 
     def fingerprint(self, train: Batch) -> str:
         cells = [train.table.columns[name].given_digest for name in self.names]
-        return digest(self.name, cells, self.classes, self.probabilities, self.cut)
+        return digest(self.name, cells, self.classes, self.probabilities, self.cut, self.higher_is_safer)
 
     def fit(self, train: Batch) -> Model:
         return self
@@ -48,6 +55,8 @@ class GivenScores(Recipe, Model):
             return Prediction(np.eye(len(codes))[label] if task.name == "multiclass" else label + 0.0, label, False)
         score = np.column_stack([column.values.iloc[batch.rows].to_numpy(float) for column in columns])
         score = score if task.name == "multiclass" else score[:, 0]
+        if self.higher_is_safer:
+            score = turned_round(score, self.probabilities)
         return Prediction(score, task.decide(score, np.nextafter(self.cut or 0.0, -np.inf)), self.probabilities)
 
 
@@ -57,13 +66,18 @@ def _in_class_order(names: tuple[str, ...], classes: tuple[str, ...]) -> tuple[s
     return tuple(found[0] for found in ending) if all(len(found) == 1 for found in ending) else names
 
 
-def given_scores(table: Table, names: tuple[str, ...], threshold: float | None) -> GivenScores:
+def given_scores(
+    table: Table, names: tuple[str, ...], threshold: float | None, higher_is_safer: bool = False
+) -> GivenScores:
+    """`threshold` is on the scale of the scores as they were given."""
     task = table.task
+    if higher_is_safer and task.name != "binary":
+        raise InputError(f"higher_is_safer applies to two classes, and this is a {task.name} task. Leave it out.")
     columns = [table.columns[name] for name in names]
     if len(names) == 1 and task.classifies:
         levels = columns[0].levels
         spelt = len(levels) <= len(task.classes) and {spell(level) for level in levels} <= set(task.classes)
-        if spelt or columns[0].categorical:
+        if (spelt and not higher_is_safer) or columns[0].categorical:
             return GivenScores(names=names, classes=True)
     wanted = len(task.classes) if task.name == "multiclass" else 1
     if len(names) != wanted or any(column.categorical for column in columns):
@@ -75,4 +89,6 @@ def given_scores(table: Table, names: tuple[str, ...], threshold: float | None) 
     if task.name != "binary":
         return GivenScores(names=_in_class_order(names, task.classes) or names, probabilities=probabilities)
     cut = 0.5 if threshold is None and probabilities else threshold
-    return GivenScores(names=names, probabilities=probabilities, cut=cut)
+    if higher_is_safer and cut is not None:
+        cut = turned_round(cut, probabilities)
+    return GivenScores(names=names, probabilities=probabilities, cut=cut, higher_is_safer=higher_is_safer)

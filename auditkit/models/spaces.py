@@ -1,5 +1,8 @@
-"""Search spaces of the known families, by the start of the estimator's class name."""
+"""Search spaces of the known families."""
 
+from typing import Any
+
+from auditkit.models.anatomy import LIBRARIES
 from auditkit.study.blocks import Range
 
 
@@ -17,6 +20,7 @@ _FOREST = {"min_samples_leaf": _log(1, 40, integer=True), "max_features": _log(0
 _PENALTY = {"alpha": _log(1e-4, 1e3)}
 
 SPACES: dict[str, dict[str, Range]] = {
+    "XGBRF": {"max_depth": _even(2, 12, integer=True), "colsample_bynode": _even(0.2, 1)},
     "XGB": {
         "max_depth": _even(1, 8, integer=True),
         "learning_rate": _RATE,
@@ -34,6 +38,7 @@ SPACES: dict[str, dict[str, Range]] = {
         "colsample_bytree": _even(0.4, 1),
         "reg_lambda": _log(0.1, 50),
     },
+    "CatBoost": {"depth": _even(2, 8, integer=True), "learning_rate": _log(0.01, 0.3), "l2_leaf_reg": _log(0.5, 30)},
     "HistGradientBoosting": {
         "max_leaf_nodes": _log(2, 64, integer=True),
         "learning_rate": _RATE,
@@ -62,6 +67,18 @@ SPACES: dict[str, dict[str, Range]] = {
     },
     "MLP": {"alpha": _log(1e-5, 10), "learning_rate_init": _log(3e-4, 3e-2)},
 }
+"""By the start of the name of a library's class."""
+
+ALIASES = {
+    "depth": ("max_depth",),
+    "learning_rate": ("eta",),
+    "l2_leaf_reg": ("reg_lambda",),
+    "reg_lambda": ("lambda_l2", "lambda"),
+    "n_estimators": ("num_iterations", "num_boost_round"),
+    "min_child_samples": ("min_data_in_leaf",),
+    "colsample_bytree": ("feature_fraction",),
+}
+"""Other names of a boosted model's parameters. One that the user has set would override the usual name."""
 
 
 def space_of(class_name: str) -> dict[str, Range]:
@@ -69,3 +86,18 @@ def space_of(class_name: str) -> dict[str, Range]:
     if class_name.endswith("CV"):
         return {}
     return next((space for start, space in SPACES.items() if class_name.startswith(start)), {})
+
+
+def space_for(estimator: Any) -> dict[str, Range]:
+    """The space of the nearest library class that the estimator inherits from, whatever its own class is called."""
+    classes = [kind for kind in type(estimator).__mro__ if kind.__module__.partition(".")[0] in LIBRARIES]
+    if not classes:
+        return {}
+    params = estimator.get_params(deep=False)
+    space = {}
+    for usual, span in space_of(classes[0].__name__).items():
+        name = next((alias for alias in ALIASES.get(usual, ()) if alias in params), usual)
+        # CatBoost lists only the parameters that were set.
+        if name in params or classes[0].__name__.startswith("CatBoost"):
+            space[name] = span
+    return space

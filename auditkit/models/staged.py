@@ -17,7 +17,7 @@ from auditkit.models.anatomy import weighs_classes
 from auditkit.models.feed import Feed
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
-from auditkit.models.spaces import space_of
+from auditkit.models.spaces import space_for
 from auditkit.models.steps import TAKES_GAPS, build_step, encoding
 from auditkit.models.supplied import SuppliedModel
 from auditkit.stats.arrays import Array
@@ -129,5 +129,5 @@ def staged(spec: CandidateSpec, study: Study, task: Task) -> Staged:
     asked = spec.space or (study.tuning.space if spec.tune else {})
     for name in [name for name in (*spec.params, *asked) if name not in estimator.get_params()]:
         raise InputError(f"{where} has no parameter {name!r}. {suggest(name, estimator.get_params())}")
-    known = {name: span for name, span in space_of(type(estimator).__name__).items() if name not in spec.params}
+    known = {name: span for name, span in space_for(estimator).items() if name not in spec.params}
     return Staged(name=spec.name, spec=spec, seed=study.seed, space=asked or (known if spec.tune else {}))

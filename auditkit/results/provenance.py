@@ -80,6 +80,8 @@ def _command(settings: dict[str, Any], origin: Origin) -> str:
     for name, values in flags.items():
         for value in _each(values):
             words += [f"--{name.replace('_', '-')}", str(value)]
+    if given.get("higher_is_safer"):
+        words.append("--higher-is-safer")
     return shlex.join(["auditkit", *words])
 
 

@@ -86,14 +86,31 @@ class Headline(Estimate):
     """What a constant guess scores on the same rows."""
 
 
+class AsItCame(Record):
+    """A fitted model on the rows at hand. It may have been fitted on them, so this is an upper limit."""
+
+    upper_limit: float
+    rows: int
+    threshold: float | None = None
+    """What the study's rule picks on the model's own scores, where the report's figures are its clones'."""
+
+
 class ModelSummary(Record):
     name: str
     origin: Literal["built_in", "candidate", "unfitted", "fitted", "cloned", "scores"]
-    """`fitted` is scored as it came; `cloned` came fitted, but with no test table only its clones are scored."""
+    """Whose score the headline is. `fitted` is scored as it came; `cloned` came fitted, but with no test table."""
     parameters: dict[str, Parameter]
     adaptations: tuple[str, ...] = ()
     steps: tuple[Preparing, ...] = ()
     """A candidate's steps, as they went in its last training fold."""
+    as_it_came: AsItCame | None = None
+    threshold: float | None = None
+    """The decision line that the user's model has of its own."""
+    higher_is_safer: bool = False
+    """Given scores were turned round: a probability p into 1 - p, and any other score s into -s."""
+    libraries: dict[str, str] = {}
+    warnings: tuple[str, ...] = ()
+    """The kinds of warning that fitting the user's model raises, such as ConvergenceWarning."""
 
 
 class Provenance(Record):

@@ -1,7 +1,7 @@
 """The final evaluation: the only code that reads the holdout, after every choice is made."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from auditkit.models.builtin import Constant
 from auditkit.models.recipe import Recipe
 from auditkit.results.summary import Basis, Headline
 from auditkit.selection.choice import Selection
+from auditkit.selection.fitted import FittedScores, score_fitted
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Design, Score, best_constant, compare
@@ -71,6 +72,8 @@ class Evaluation:
     """Whether the user's fitted model was scored, and not a refit."""
     unweighted: bool = False
     """Whether the training rows have weights and the test table has none."""
+    fitted: FittedScores | None = None
+    """The user's fitted model on the rows at hand."""
 
     @property
     def holdout(self) -> Score | None:
@@ -91,10 +94,9 @@ class Evaluation:
         )
 
 
-def evaluate(
+def _evaluate(
     dataset: Dataset, holdout: Holdout | None, selection: Selection, engine: Engine, fitted: Recipe | None
 ) -> Evaluation:
-    """`fitted` is the user's model as it came, to be scored on their test table in place of a refit."""
     audited = selection.audited
     task = dataset.table.task
 
@@ -164,3 +166,15 @@ def evaluate(
     unweighted = holdout.supplied and bool(np.ptp(predicted.weights[clean]) == 0 < np.ptp(table.weights))
     judged = _judged(score, table, split.test[clean])
     return Evaluation(score, guess, basis, overlap, judged, prefitted=fitted is not None, unweighted=unweighted)
+
+
+def evaluate(
+    dataset: Dataset, holdout: Holdout | None, selection: Selection, engine: Engine, fitted: Recipe | None
+) -> Evaluation:
+    """`fitted` is the user's model as it came. On their test table it is scored in place of a refit."""
+    tested = holdout is not None and holdout.supplied
+    evaluation = _evaluate(dataset, holdout, selection, engine, fitted if tested else None)
+    if fitted is None:
+        return evaluation
+    at_hand = dataset.table if holdout is None or tested else holdout.table
+    return replace(evaluation, fitted=score_fitted(dataset, at_hand, selection, engine, fitted))

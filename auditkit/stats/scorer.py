@@ -13,6 +13,10 @@ JACKKNIFE_BLOCKS = 60
 """Blocks of units that a scorer's jackknife leaves out in turn, over all the folds."""
 
 
+class Unscorable(ValueError):
+    """The metric is not defined for these predictions, as Poisson deviance is not for one below 0."""
+
+
 class _NoColumns:
     """Handed to a scorer as X. A scorer that looks inside must fail, and not go on with made-up cells."""
 
@@ -56,8 +60,8 @@ class _ReplayClassifier(ClassifierMixin, _Replay):  # type: ignore[misc]
 
 class _ReplayProbabilities(_ReplayClassifier):
     def predict_proba(self, _: object) -> Array:
-        score = self.rows.score.astype(float)
-        columns = np.column_stack([1 - score, score]) if score.ndim == 1 else score / score.sum(1, keepdims=True)
+        score = self.rows.score
+        columns = np.column_stack([1 - score, score]) if score.ndim == 1 else score
         return columns[:, self.order]
 
 
@@ -88,10 +92,14 @@ class Scorer(Metric):
         weighted = {"sample_weight": rows.weights} if (rows.weights != 1).any() else {}
         try:
             value = float(self.scorer(model, _NoColumns(len(truth)), truth, **weighted))
+        except ValueError as error:
+            raise Unscorable(f"{self.name} cannot score these predictions: {error}") from error
         except AttributeError as error:
             if rows.probabilities or "predict_proba" not in str(error):
                 raise
-            raise ValueError(f"{self.name} needs probabilities, and the model gives none. Choose another.") from None
+            raise Unscorable(f"{self.name} needs probabilities, and the model gives none. Choose another.") from None
+        if not np.isfinite(value):
+            raise Unscorable(f"{self.name} is not a number for these predictions. Choose another metric.")
         return value / float(rows.weights.sum()) if self.per_row else value
 
     def terms(self, rows: Scored, folds: int) -> Array:
@@ -106,5 +114,7 @@ class Scorer(Metric):
         return terms
 
     def _value_if_defined(self, rows: Scored) -> float:
-        lost_a_class = self.needs_rows and len(np.unique(rows.y)) < 2
-        return np.nan if lost_a_class else self.value(rows)
+        try:
+            return self.value(rows)
+        except Unscorable:  # The block that was left out held every row of a class.
+            return np.nan

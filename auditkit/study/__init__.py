@@ -49,6 +49,7 @@ class Study(Section):
     model: str | None = None
     candidates: tuple[CandidateSpec, ...] = ()
     scores: Names = ()
+    higher_is_safer: bool = False
     champion: str | None = None
     champion_scores: Names = ()
     champion_threshold: float | None = None
@@ -76,6 +77,8 @@ class Study(Section):
     def _consistent(self) -> Self:
         if sum(map(bool, (self.model, self.scores, self.candidates))) > 1:
             raise ValueError("give one of model, scores and candidates, not several.")
+        if self.higher_is_safer and not self.scores:
+            raise ValueError("higher_is_safer describes a column of scores, so name it under scores.")
         if self.scores and self.save_model:
             raise ValueError("with scores alone there is no model to save.")
         if len({spec.name for spec in self.candidates}) < len(self.candidates):

@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import fbeta_score, make_scorer, roc_auc_score
 from sklearn.model_selection import (
@@ -115,8 +114,6 @@ def test_a_fitted_model_is_scored_as_it_is_on_a_test_table_and_never_on_its_own_
     assert given.headline.value == pytest.approx(roc_auc_score(test.y, forest.predict_proba(test.iloc[:, :-1])[:, 1]))
     alone = quick(train, forest)
     assert (alone.model.origin, alone.headline.high < 0.9) == ("cloned", True)
-    with pytest.raises(auditkit.InputError, match="FrozenEstimator"):
-        quick(train, FrozenEstimator(forest))
 
 
 class Brittle(ClassifierMixin, BaseEstimator):
