@@ -81,6 +81,17 @@ class Evaluation:
         return self.score if self.basis in ("holdout", "test_table") else None
 
     @property
+    def own_scores(self) -> Scored | None:
+        """The scores on which to choose the threshold of a model that is judged as it came; None for any other.
+
+        They are those of the training rows, unless it knows these by heart. Then only the test rows show how
+        it scores new rows, and each must be judged by a threshold that was chosen without it.
+        """
+        if not self.prefitted or self.fitted is None:
+            return None
+        return self.score.parts[0] if self.fitted.memorised else self.fitted.training
+
+    @property
     def headline(self) -> Headline:
         metric = self.score.metric
         estimate = self.score.estimate(self.optimism).model_dump()

@@ -1,6 +1,7 @@
 """Is the model better than something simple?"""
 
 from auditkit.checks.baseline import figures
+from auditkit.checks.baseline.cutoffs import CUTOFFS
 from auditkit.checks.baseline.evidence import Baseline
 from auditkit.checks.baseline.run import run
 from auditkit.checks.check import Check
@@ -12,12 +13,14 @@ CHECK = Check(
     evidence=Baseline,
     codes=(
         "baseline.beaten",
+        "baseline.below_clones",
         "baseline.holdout_gap",
         "baseline.implausible",
         "baseline.no_skill",
         "baseline.too_few",
         "baseline.too_good",
     ),
+    cutoffs=CUTOFFS,
     run=run,
     figures=(figures.ladder, figures.curve),
     core=True,

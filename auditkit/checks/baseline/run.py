@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from auditkit.checks.baseline.evidence import Baseline, CurvePoint, OtherMetric, Rung
+from auditkit.checks.baseline.fitted import below_clones
 from auditkit.checks.context import Context
 from auditkit.data.plan import Plan
 from auditkit.data.scoring import named_metric
@@ -113,6 +114,7 @@ def _gap_findings(context: Context, gap: Difference | None) -> list[Finding]:
 def _findings(context: Context, evidence: Baseline) -> list[Finding]:
     selection = context.selection
     findings = _skill_findings(context, evidence.skill) + _gap_findings(context, evidence.holdout_gap)
+    findings += below_clones(context)
     if not selection.built_in:
         gains = [
             (rung.name, rung.against_audited)
