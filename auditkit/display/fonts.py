@@ -13,6 +13,7 @@ FAMILIES = ("STIXGeneral", "DejaVu Sans")
 """The second is for scripts that the first lacks."""
 WIDE_FAMILIES = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
 """The usual fonts for Chinese, Japanese and Korean on Linux, Windows and macOS."""
+ADDED_BY_LAYOUT = "•◦…‐"
 FACES = {
     ("normal", "normal"): "STIXGeneral.ttf",
     ("bold", "normal"): "STIXGeneralBol.ttf",
@@ -37,7 +38,7 @@ def cut_down(file: str, letters: frozenset[str]) -> bytes:
     font = TTFont(FOLDER / file, recalcTimestamp=False, lazy=True)
     stream = io.BytesIO()
     cutter = subset.Subsetter(subset.Options(hinting=False, drop_tables=["FFTM"], name_IDs=["*"], notdef_outline=True))
-    cutter.populate(unicodes={*range(32, 127), *map(ord, letters)})
+    cutter.populate(unicodes={*range(32, 127), *map(ord, {*letters, *ADDED_BY_LAYOUT})})
     cutter.subset(font)
     font.save(stream)
     return stream.getvalue()
