@@ -1,5 +1,6 @@
 """Cut a column into bands that a report may name: ranges with round ends, common levels, and gaps."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -17,6 +18,7 @@ SHARES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 ROUNDING_SHARE = 0.015
 """The share of the rows that may change sides when a cut is rounded."""
 MOST_LEVELS = 20
+DAY = 86_400
 
 
 class Condition(Record):
@@ -26,16 +28,21 @@ class Condition(Record):
     level: str | None = None
     low: float | None = None
     high: float | None = None
+    dated: bool = False
+    """Whether the ends are seconds since 1970."""
+
+    def _end(self, number: float) -> str:
+        return str(np.datetime64(round(number / DAY), "D")) if self.dated else f"{number:,.10g}".replace("-", "−")
 
     @property
     def words(self) -> str:
         if self.level is not None:
             return f"{self.column} = {self.level}"
         if self.low is None:
-            return f"{self.column} missing" if self.high is None else f"{self.column} < {self.high:,.10g}"
+            return f"{self.column} missing" if self.high is None else f"{self.column} < {self._end(self.high)}"
         if self.high is None:
-            return f"{self.column} ≥ {self.low:,.10g}"
-        return f"{self.low:,.10g} ≤ {self.column} < {self.high:,.10g}"
+            return f"{self.column} ≥ {self._end(self.low)}"
+        return f"{self._end(self.low)} ≤ {self.column} < {self._end(self.high)}"
 
     def holds(self, column: Column) -> Array:
         if self.level is not None:
@@ -99,11 +106,14 @@ def _by_level(name: str, column: Column) -> Bands:
 def _by_range(name: str, column: Column) -> Bands:
     """The last band holds the gaps."""
     numbers = column.numbers
+    dated = column.values.dtype.kind == "M"
     cuts = round_cuts(numbers)
+    if dated:
+        cuts = sorted({float(DAY * math.ceil(cut / DAY)) for cut in cuts})
     ends = [None, *cuts, None]
     gaps = len(cuts) + 1
     spans = [span for span in combinations(range(len(ends)), 2) if span != (0, gaps)]
-    conditions = [Condition(column=name, low=ends[start], high=ends[stop]) for start, stop in spans]
+    conditions = [Condition(column=name, low=ends[start], high=ends[stop], dated=dated) for start, stop in spans]
     conditions.append(Condition(column=name))
     starts, stops = np.array([*spans, (gaps, gaps + 1)]).T
     every = np.arange(gaps + 1)

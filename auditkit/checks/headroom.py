@@ -7,16 +7,16 @@ the confirming rows. Noise cannot be corrected, so a hard set shows no gain.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtri
 from sklearn.isotonic import IsotonicRegression
 
-from auditkit.checks.bands import Bands, band_all
+from auditkit.checks.bands import band_all
 from auditkit.data.task import Task
 from auditkit.selection.evaluation import Judged
 from auditkit.stats.arrays import Array
+from auditkit.stats.bands import between_bands
 from auditkit.stats.cutoffs import SHARED, Cutoffs, cutoff
 from auditkit.stats.estimates import Difference, Record
-from auditkit.stats.intervals import TAIL, Z, difference, margin, ratio_terms
+from auditkit.stats.intervals import difference, margin, ratio_terms
 from auditkit.stats.metrics import Scored
 from auditkit.stats.ridge import ridge
 
@@ -26,6 +26,7 @@ CORRECTING_COLUMNS = 10
 class HeadroomCutoffs(Cutoffs):
     avoidable_share: float = cutoff(0.15, "Share of a set's squared error that a better model must remove")
     avoidable_total: float = cutoff(0.02, "The same gain, as a share of the squared error of all rows")
+    avoidable_floor: float = cutoff(0.002, "The same gain, as a share of a constant guess's squared error")
 
 
 CUTOFFS = HeadroomCutoffs()
@@ -48,6 +49,10 @@ def _truth(rows: Scored) -> Array:
     return _columns_of(rows.y) if rows.score.ndim == 1 else np.eye(rows.score.shape[1])[rows.y]
 
 
+def _losses(rows: Scored, predicted: Array) -> Array:
+    return np.asarray(rows.weights * np.sum((_truth(rows) - predicted) ** 2, axis=1))
+
+
 def _recalibrated(search: Scored, confirm: Scored, task: Task) -> tuple[Array, Array]:
     """Both sets' predictions, less any bias that all rows share. Class weights make no set of rows weak."""
     truth = _truth(search)
@@ -63,14 +68,6 @@ def _recalibrated(search: Scored, confirm: Scored, task: Task) -> tuple[Array, A
     return learned, later
 
 
-def _explained(bands: Bands, inside: Array, residuals: Array) -> float:
-    """The variance of the residuals between a column's bands, less what chance gives."""
-    band = bands.band[inside]
-    counts = np.bincount(band)
-    between = sum(np.sum(np.bincount(band, part) ** 2 / np.maximum(counts, 1)) for part in residuals.T)
-    return float(between - np.count_nonzero(counts) * residuals.var(axis=0).sum())
-
-
 class Corrector:
     """Tests any number of sets of rows, given the two samples of `samples.search_and_confirm`."""
 
@@ -84,10 +81,13 @@ class Corrector:
         """Search rows × outputs."""
         # Labels hide how sure the model was. Columns would win that back without improving one decision.
         self._labels_only = task.classifies and len(np.unique(search.scored.score)) <= 2
+        later = confirm.scored
+        guess = np.average(_truth(later), axis=0, weights=later.weights)
+        self._guessing_loss = float(_losses(later, guess).sum())
 
     def _steps(self, inside: Array, later_inside: Array, residuals: Array) -> tuple[Array, Array]:
         """For both samples, an indicator of each level and each cut of the columns that say most."""
-        ranked = sorted(self.bands, key=lambda bands: -_explained(bands, inside, residuals))
+        ranked = sorted(self.bands, key=lambda bands: -between_bands(bands.band[inside], residuals))
         learned = []
         later = []
         for bands in ranked[:CORRECTING_COLUMNS]:
@@ -116,8 +116,7 @@ class Corrector:
         forms = [self._later]
         if rows.probabilities or self._labels_only or not self.task.classifies:
             forms.append(_columns_of(rows.score))
-        losses: list[Array] = [rows.weights * np.sum((_truth(rows) - form) ** 2, axis=1) for form in forms]
-        return min(losses, key=lambda loss: loss[later_inside].sum())
+        return min((_losses(rows, form) for form in forms), key=lambda loss: loss[later_inside].sum())
 
     def headroom(self, inside: Array, later_inside: Array, tests: int = 1) -> Headroom | None:
         """The set is marked among the search rows and among the confirming rows. None if it has too few.
@@ -131,11 +130,14 @@ class Corrector:
         before = everywhere[later_inside]
         if not before.any():
             return Headroom(gain=difference(0, 0, len(before)), of_total=0, large=False)
-        after = rows.weights * np.sum((_truth(rows) - self._corrected(inside, later_inside)) ** 2, axis=1)
+        after = _losses(rows, self._corrected(inside, later_inside))
         share, terms = ratio_terms(before - after, before, rows.units)
-        # Bonferroni: among many sets, one is bound to look better by chance.
-        widening = float(ndtri(1 - TAIL / tests)) / Z
-        gain = difference(share, widening * margin(terms), len(before))
-        of_total = float((before - after).sum() / everywhere.sum())
-        big = share >= CUTOFFS.avoidable_share and of_total >= CUTOFFS.avoidable_total
+        gain = difference(share, margin(terms, tests=tests), len(before))
+        removed = float(np.sum(before - after))
+        of_total = removed / float(everywhere.sum())
+        big = (
+            share >= CUTOFFS.avoidable_share
+            and of_total >= CUTOFFS.avoidable_total
+            and removed >= CUTOFFS.avoidable_floor * self._guessing_loss
+        )
         return Headroom(gain=gain, of_total=of_total, large=big and gain.verdict == "better")

@@ -88,8 +88,9 @@ def _candidates(columns: Sequence[Bands], values: Array, weights: Array, least_r
     return singles + [_best(pair, excess, least_rows) for pair in combinations(leading, 2)]
 
 
-def _overlap(first: Array, second: Array) -> float:
-    return float(np.sum(first & second) / min(first.sum(), second.sum()))
+def overlapping(first: Array, second: Array) -> bool:
+    """Whether much of the smaller of two sets of rows lies in the other."""
+    return bool(np.sum(first & second) > MOST_OVERLAP * min(first.sum(), second.sum()))
 
 
 def search_rules(
@@ -105,6 +106,6 @@ def search_rules(
         if len(chosen) == most or found.merit <= 0:
             break
         rows = found.rows
-        if all(_overlap(rows, earlier) <= MOST_OVERLAP for _, earlier in chosen):
+        if not any(overlapping(rows, earlier) for _, earlier in chosen):
             chosen.append((found.rule, rows))
     return [rule for rule, _ in chosen]

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from auditkit.display.fonts import FAMILIES
 from auditkit.display.scores import Value, metric_name, shown
@@ -102,6 +103,19 @@ def panel(x: str, y: str | None = None, rows: Sequence[str] = (), wide: bool = F
         axes.grid(axis="y")
     axes.set_position((left / width, 0.42 / height, 1 - (left + 0.14) / width, 1 - 0.64 / height))
     return axes
+
+
+def _short_amount(value: float, _: int) -> str:
+    for size, letter in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
+        if abs(value) >= 10_000 and abs(value) >= size and round(value / size, 1) == value / size:
+            return f"{value / size:g}{letter}".replace("-", "−")
+    return f"{round(value, 12) + 0.0:.10g}".replace("-", "−")
+
+
+def in_units(*axes: Axis) -> None:
+    """For amounts of any size: large ones are shortened, as 250k, to fit the margin."""
+    for axis in axes:
+        axis.set_major_formatter(FuncFormatter(_short_amount))
 
 
 def key(axes: Axes) -> None:

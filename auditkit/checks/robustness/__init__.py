@@ -1,0 +1,18 @@
+"""What if an input is noisy or missing?"""
+
+from auditkit.checks.check import Check, needs_model
+from auditkit.checks.robustness.cutoffs import CUTOFFS
+from auditkit.checks.robustness.evidence import Robustness
+from auditkit.checks.robustness.run import run
+
+CHECK = Check(
+    name="robustness",
+    title="Robustness",
+    question="What if an input is noisy or missing?",
+    evidence=Robustness,
+    codes=("robustness.fragile",),
+    cutoffs=CUTOFFS,
+    applies=needs_model,
+    run=run,
+    place=160,
+)

@@ -1,0 +1,13 @@
+"""The numbers that the segments check turns on, besides those of the test for a better model."""
+
+from auditkit.checks.headroom import HeadroomCutoffs
+from auditkit.stats.cutoffs import cutoff
+
+
+class SegmentsCutoffs(HeadroomCutoffs):
+    segment_share: float = cutoff(0.02, "Share of the rows that a segment must hold")
+    segment_growth: float = cutoff(1.25, "A hard segment's error, as a multiple of the other rows'")
+    segment_rows: int = cutoff(150, "Rows that the search and the confirmation each need")
+
+
+CUTOFFS = SegmentsCutoffs()
