@@ -1,51 +1,85 @@
-"""The sizes, balances, splits and metrics on which intervals and verdicts are tried."""
+"""A design is a way to sample a table, a model and the study's settings."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from xgboost import XGBClassifier, XGBRegressor
 
-from auditkit.data.dataset import Dataset, Holdout, build_dataset
-from auditkit.data.inputs import Inputs, Source
-from auditkit.stats.cutoffs import SHARED
-from auditkit.study import build_study
-from auditkit.study.blocks import ReadOptions
-from benchmarks.verdicts.worlds import Draw, World
+import auditkit
+from auditkit.checks.check import Check
+from auditkit.checks.context import Context
+from auditkit.data.table import Column, Table
+from auditkit.models.preparation import Batch
+from auditkit.models.recipe import Recipe
+from auditkit.results import Results
+from auditkit.results.records import Evidence, Outcome
+from auditkit.stats.metrics import Scored
+from benchmarks.verdicts.populations import Sampler
+
+LOGISTIC = LogisticRegression()
+RIDGE = Ridge()
+FOREST = RandomForestClassifier(20, min_samples_leaf=3, random_state=0)
+_SMALL = {"n_estimators": 20, "max_depth": 4, "subsample": 0.8, "max_bin": 32, "n_jobs": 1}
+BOOSTED = XGBClassifier(**_SMALL)
+BOOSTED_REGRESSOR = XGBRegressor(**_SMALL)
+IN_TIME = {"split": {"row_order": True}}
+IN_GROUPS = {"groups": "g"}
+
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Design:
-    rows: int
-    world: World
+    sampler: Sampler
+    model: Any
+    """None for the built-in models."""
     settings: dict[str, Any] = field(default_factory=dict)
     share: float = 1.0
-    """Of the usual number of runs; large tables get fewer."""
+    """Of the usual number of runs; costly designs get fewer."""
 
-    def draw(self, seed: int) -> Draw:
-        """A table with enough rows of the rarer class to be judged."""
-        draws = (self.world.draw(self.rows, seed + attempt * 10**6) for attempt in range(100))
-        return next(draw for draw in draws if self.world.task != "binary" or draw.frame.y.sum() >= SHARED.judge_rows)
+    def audit(self, sample: pd.DataFrame, seed: int, **settings: Any) -> Results:
+        settings = {"random_state": seed, "n_jobs": 1, "cache": False, **self.settings, **settings}
+        return auditkit.audit(self.model, sample.reset_index(drop=True), "y", **settings).results
 
-    def dataset(self, frame: pd.DataFrame, seed: int, **settings: Any) -> tuple[Dataset, Holdout | None]:
-        study = build_study({"target": "y", "seed": seed, **self.settings, **settings})
-        return build_dataset(study, Inputs(Source.of(frame, ReadOptions())))[:2]
+    def inspect(
+        self, sample: pd.DataFrame, seed: int, look: Callable[[Context], Record], after: Sequence[str] = ()
+    ) -> Record:
+        """What `look` finds, run as a check of its own in an audit that has only the checks `after` besides."""
+        record: Record = {}
 
-    def shuffled(self, seed: int) -> pd.DataFrame:
-        frame = self.draw(seed).frame
-        return frame.assign(y=np.random.default_rng(seed).permutation(frame.y))
+        def run(context: Context) -> Outcome:
+            record.update(look(context))
+            return Evidence(), []
+
+        self.audit(sample, seed, checks=[Check(name="look", question="?", run=run)], only=[*after, "look"])
+        if not record:
+            raise RuntimeError("The benchmark's own check failed.")
+        return record
 
 
-_WORLD = World(0, columns=9)
-DESIGNS = {
-    "300 rows, 50%": Design(300, replace(_WORLD, seed=1, positives=0.5)),
-    "300 rows, 12%": Design(300, replace(_WORLD, seed=2, positives=0.12)),
-    "2,000 rows, 2%": Design(2000, replace(_WORLD, seed=3, positives=0.02)),
-    "3,000 rows, 25%": Design(3000, replace(_WORLD, seed=4, positives=0.25, strength=1.5)),
-    "30,000 rows, 2%": Design(30_000, replace(_WORLD, seed=5, positives=0.02), share=0.2),
-    "1,200 rows in 60 groups": Design(1200, replace(_WORLD, seed=6, structure="groups"), {"group": "g"}),
-    "2,400 rows in time": Design(2400, replace(_WORLD, seed=7, structure="time"), {"split": {"row_order": True}}),
-    "300 rows, regression": Design(300, replace(_WORLD, seed=8, task="regression")),
-    "1,500 rows, regression": Design(1500, replace(_WORLD, seed=9, task="regression", strength=1.5), share=0.6),
-    "800 rows, weighted F1": Design(800, replace(_WORLD, seed=10, positives=0.2), {"metric": "f1_weighted"}, 0.6),
-}
+def calls(designs: dict[str, Design], runs: float) -> list[tuple[str, int]]:
+    return [(name, seed) for name, design in designs.items() for seed in range(max(round(runs * design.share), 1))]
+
+
+def on_rest(context: Context, recipe: Recipe, rest: pd.DataFrame) -> Scored:
+    """The answers for the remaining rows of the recipe, fitted on all the audit's training rows."""
+    dataset = context.dataset
+    task = dataset.table.task
+    y = rest.y.to_numpy()
+    if task.classifies:
+        codes = pd.Index(task.originals).get_indexer(y)
+        rest = rest[codes >= 0]
+        y = codes[codes >= 0]
+    rest = rest.reset_index(drop=True)
+    like = dataset.table.columns
+    columns = {name: Column(rest[name], rest[name], like[name].categorical) for name in dataset.features}
+    rows = np.arange(len(rest))
+    weights = np.ones(len(rest))
+    model = context.engine.model(recipe, dataset.table, dataset.features)
+    answer = model.predict(Batch(Table(task, columns, y, weights, rows), dataset.features, rows))
+    return Scored(y, weights, rows, answer.score, answer.label, answer.probabilities)

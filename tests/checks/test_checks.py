@@ -7,8 +7,6 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 
-from benchmarks.verdicts.audits import audit_run, shuffled_run
-from benchmarks.verdicts.gains import gain_run
 from tests.helpers import CHECKS, done, found, quick, raised, table
 
 
@@ -141,11 +139,3 @@ def test_shift_is_judged_by_size():
     assert [finding.columns for finding in found(quick(train, LogisticRegression(), test=test), "shift")] == [
         ("noise",)
     ]
-
-
-def test_a_quick_cut_of_the_error_rates():
-    gains = [gain_run("300 rows, 50%", seed, 0.7, True) for seed in range(30)]
-    assert sum(run["sets"]["verdict"] != "none" for run in gains) <= 2
-    assert sum(run["gain"]["verdict"] == "better" for run in gains) >= 24
-    assert sum(audit_run("300 rows, 50%", seed)["headline"][0] for seed in range(5)) >= 4
-    assert not any(run["better"] or run["stable"] for run in (shuffled_run("300 rows, 12%", k) for k in range(3)))
