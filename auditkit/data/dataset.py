@@ -151,8 +151,8 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
 
     table = whole if split is None else whole.take(train)
     own_groups = None if groups is None else groups[train]
-    plan = plan_folds(table, together[train], own_groups, study, inputs.splitter, rows.kept)
     metric = choose_metric(study.metric, inputs.scorer, table)
+    plan = plan_folds(table, together[train], own_groups, study, inputs.splitter, rows.kept, metric)
     _check_metric(study, metric, plan)
     dataset = Dataset(
         study,
@@ -215,4 +215,6 @@ def _split_summary(dataset: Dataset, holdout: Holdout | None, copies: int) -> Sp
         holdout_rows=0 if holdout is None else len(holdout.split.test),
         holdout="none" if holdout is None else "table" if holdout.supplied else "share",
         copies=copies,
+        one_class_folds=dataset.plan.one_class,
+        folds_left_out=dataset.plan.left_out,
     )

@@ -1,6 +1,6 @@
 """Decide, for a study, which rows are held out and which folds compare the models."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from auditkit.errors import InputError
 from auditkit.io import limits
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
+from auditkit.stats.metrics import Metric
 from auditkit.study import Study
 
 WORKING_FOLDS = 5
@@ -26,6 +27,10 @@ class Plan:
     """A few folds for searches and probes: the first of `folds`, where these are large enough."""
     pooled: bool = False
     """Whether the folds are too small to score one by one."""
+    one_class: int = 0
+    """Folds that have one value of the target on a side."""
+    left_out: int = 0
+    """Those of them that are not among `folds`."""
 
     @property
     def quick(self) -> "Plan":
@@ -55,14 +60,18 @@ def plan_holdout(table: Table, together: Array, study: Study, *, chooses: bool) 
 
 
 def _users_folds(table: Table, splitter: Any, groups: Array | None, kept: Array) -> Folds:
-    """Folds given as positions count the rows that were left out; a splitter sees only those that are here."""
+    """Folds given as positions count the rows that were left out; a splitter sees only those that are here.
+
+    Training rows keep their order, which matters to a model that samples them.
+    """
     try:
         if hasattr(splitter, "split") and not isinstance(splitter, PredefinedSplit):
-            pairs = splitter.split(np.zeros((len(table), 1)), table.y, groups)
-            return tuple(Split(np.sort(train), np.sort(test)) for train, test in pairs)
+            labels = np.array(table.task.originals)[table.y] if table.task.classifies else table.y
+            pairs = splitter.split(np.zeros((len(table), 1)), labels, groups)
+            return tuple(Split(np.asarray(train), np.sort(test)) for train, test in pairs)
         position = np.where(kept, np.cumsum(kept) - 1, -1)
         pairs = splitter.split() if isinstance(splitter, PredefinedSplit) else splitter
-        moved = [(np.sort(position[train]), np.sort(position[test])) for train, test in pairs]
+        moved = [(position[train], np.sort(position[test])) for train, test in pairs]
         return tuple(Split(train[train >= 0], test[test >= 0]) for train, test in moved)
     except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"The splitter could not split this table: {error}") from error
@@ -81,13 +90,21 @@ def _own_folds(table: Table, together: Array, study: Study) -> Plan:
     else:
         passes = [shuffled_folds(table, together, count, seed + 1 + k) for k in range(study.split.repeats)]
         advice = "The table needs more distinct rows or groups with each outcome."
+    planned = sum(map(len, passes))
     passes = [scorable(table, folds) for folds in passes]
     if len(passes[0]) < 2:
         raise InputError(f"Fewer than two folds have more than one value of {study.target!r} on both sides. {advice}")
-    return Plan(sum(passes, ()), passes[0][-WORKING_FOLDS:])
+    left_out = planned - sum(map(len, passes))
+    return Plan(sum(passes, ()), passes[0][-WORKING_FOLDS:], one_class=left_out, left_out=left_out)
 
 
-def plan_folds(table: Table, together: Array, groups: Array | None, study: Study, splitter: Any, kept: Array) -> Plan:
+def _pooled(table: Table, together: Array, study: Study, folds: Folds) -> Plan:
+    return Plan(folds, _own_folds(table, together, study).working, pooled=True)
+
+
+def plan_folds(
+    table: Table, together: Array, groups: Array | None, study: Study, splitter: Any, kept: Array, metric: Metric
+) -> Plan:
     if study.split.leave_one_out or isinstance(splitter, LeaveOneOut):
         units = np.unique(together)
         if len(units) > limits.MAX_LEAVE_ONE_OUT_ROWS:
@@ -96,12 +113,17 @@ def plan_folds(table: Table, together: Array, groups: Array | None, study: Study
                 f"{limits.MAX_LEAVE_ONE_OUT_ROWS:,}. Use folds, repeated if you wish."
             )
         folds = tuple(Split(np.flatnonzero(together != k), np.flatnonzero(together == k)) for k in units)
-        return replace(_own_folds(table, together, study), folds=folds, pooled=True)
+        return _pooled(table, together, study, folds)
     if splitter is None:
         return _own_folds(table, together, study)
     folds = _users_folds(table, splitter, groups, kept)
     if not folds or any(len(np.intersect1d(fold.train, fold.test)) or not len(fold.test) for fold in folds):
         raise InputError("The splitter must give at least one fold, with test rows that are not training rows.")
-    if len(scorable(table, folds)) == len(folds):
-        return Plan(folds, folds[:WORKING_FOLDS])
-    return replace(_own_folds(table, together, study), folds=folds, pooled=True)
+    varied = scorable(table, folds)
+    if len(varied) <= len(folds) / 2:
+        return _pooled(table, together, study, folds)
+    scored = varied
+    if table.task.classifies and not metric.needs_rows:
+        # A fold that tests one class has an accuracy or a loss, and scikit-learn counts it.
+        scored = tuple(fold for fold in folds if np.ptp(table.y[fold.train]))
+    return Plan(scored, varied[:WORKING_FOLDS], one_class=len(folds) - len(varied), left_out=len(folds) - len(scored))

@@ -27,6 +27,7 @@ from auditkit.models.weighting import Weighting, weightings
 from auditkit.results.records import Parameter
 from auditkit.study.blocks import Range
 
+METHODS = ("fit", "predict", "get_params")
 KNOWN_CODE = {*LIBRARIES, "numpy", "scipy", "pandas"}
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 
@@ -37,7 +38,9 @@ def _keeps_its_fit(part: Any) -> bool:
 
 
 def check_estimator(estimator: Any) -> None:
-    if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "predict", "get_params")):
+    # Some estimators show `predict` only once they are fitted, so the class is asked too.
+    has_methods = all(hasattr(type(estimator), name) or hasattr(estimator, name) for name in METHODS)
+    if isinstance(estimator, type) or not has_methods:
         raise InputError(
             f"The model must be a scikit-learn-compatible estimator, with fit, predict and get_params; got "
             f"{type(estimator).__name__}. To audit another kind, give its predictions as scores."

@@ -1,6 +1,8 @@
 """Settle which of the table's columns go to the user's model, under which names and in which types."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,9 @@ from auditkit.data.dataset import Dataset
 from auditkit.data.inputs import Inputs
 from auditkit.models import columns
 from auditkit.models.adopt import check_estimator, is_fitted
+from auditkit.models.anatomy import library_of
 from auditkit.models.feed import Feed
+from auditkit.models.preparation import Batch
 from auditkit.models.retyping import needs_retyping
 from auditkit.models.xgboost_file import as_estimator
 from auditkit.study import Study
@@ -96,12 +100,31 @@ def _with_fitted_types(feed: Feed, dataset: Dataset, inputs: Inputs) -> Feed:
     ours = dict(zip(names, feed.inputs, strict=True))
     categories = {ours[name]: levels for name, levels in columns.pandas_categories(fitted, names).items()}
     encoded = {ours[name]: levels for name, levels in columns.encoder_levels(fitted, names).items() if name in ours}
-    known = encoded | categories
+    known = encoded | {name: levels for name, levels in categories.items() if levels}
     spellings = {name: known[name] for name in known if needs_retyping(dataset.table.columns[name], known[name])}
     feed = replace(feed, names=names, spellings=spellings)
     # A model that keeps only codes is taken to have had the training table's levels.
     levels = {name: kept or _levels(feed, name, dataset, inputs) for name, kept in categories.items()}
     return replace(feed, categories=levels)
+
+
+def _with_written_codes(feed: Feed, dataset: Dataset, fitted: Any) -> Feed:
+    """CatBoost keeps only hashes of its levels. It had 01 as text if it tells more rows from a new level that way."""
+    table = dataset.table
+    rows = Batch(table, feed.inputs, np.arange(min(len(table), SAMPLE_ROWS)))
+
+    def recognised(way: Feed, name: str) -> int:
+        frame = way.frame(rows)
+        unknown = frame.assign(**{way.names[way.inputs.index(name)]: "a level never met"})
+        own, other = (fitted.predict(cells, prediction_type="RawFormulaVal") for cells in (frame, unknown))
+        return int(np.count_nonzero(own != other))
+
+    for name in (feed.inputs[place] for place in fitted.get_cat_feature_indices()):
+        column = table.columns[name]
+        if column.written is not None and column.given.dtype.kind == "i":
+            as_text = replace(feed, spellings={**feed.spellings, name: column.written.dropna().unique().tolist()})
+            feed = max(feed, as_text, key=partial(recognised, name=name))
+    return feed
 
 
 def feeds(dataset: Dataset, inputs: Inputs) -> list[Feed]:
@@ -112,6 +135,9 @@ def feeds(dataset: Dataset, inputs: Inputs) -> list[Feed]:
     feed = Feed(passed, "given", container=inputs.container, names=tuple(table[name].given.name for name in passed))
     if kind == "file" and is_fitted(inputs.estimator):
         feed = _with_fitted_types(feed, dataset, inputs)
+        if library_of(inputs.estimator) == "catboost":
+            with suppress(Exception):  # If it cannot take the table at all, trying it as it came will say why.
+                feed = _with_written_codes(feed, dataset, inputs.estimator)
     found = [feed]
     text = [name for name in passed if table[name].categorical and name not in feed.categories]
     if text and kind in ("file", "pandas"):

@@ -60,6 +60,9 @@ class SplitSummary(Record):
     holdout_rows: int
     holdout: Literal["share", "table", "none"]
     copies: int
+    one_class_folds: int = 0
+    folds_left_out: int = 0
+    """Those of them that could not be fitted or scored, and are not counted in `folds`."""
 
 
 class DataSummary(Record):

@@ -71,6 +71,9 @@ class Score:
     """The mean of a metric over folds. A holdout is a single fold."""
 
     def __init__(self, metric: Metric, parts: tuple[Scored, ...], design: Design) -> None:
+        if metric.needs_rows:
+            # A fold with one class cannot be ranked.
+            parts = tuple(part for part in parts if np.ptp(part.y)) or parts
         self.metric = metric
         self.parts = parts
         self.design = design
