@@ -24,6 +24,11 @@ class Task:
         return bool(self.classes)
 
     @property
+    def outputs(self) -> int:
+        """How many numbers a model learns for each row."""
+        return len(self.classes) if self.name == "multiclass" else 1
+
+    @property
     def natural_metric(self) -> Metric:
         """The default, and the metric in which leaks are measured."""
         return AUC if self.classifies else R_SQUARED

@@ -17,6 +17,7 @@ from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Constant, ladder
 from auditkit.models.recipe import Recipe
 from auditkit.models.staged import staged
+from auditkit.models.work import is_boosted
 from auditkit.selection.search import Candidate, Search, search
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import Z
@@ -189,7 +190,8 @@ class Selection:
         boosted = self.ladder[-1]
         winner = simplest_best(self.ladder)
         budgets = [(boosted, trials)]
-        if winner is not boosted:
+        # The search over XGBoost already tells what tuning does for boosted trees.
+        if not is_boosted(winner.recipe):
             budgets.append((winner, effort.side_trials))
         return budgets
 

@@ -14,6 +14,8 @@ from auditkit.engine.job import Job
 from auditkit.models.recipe import Recipe
 from auditkit.models.samplers import distributions, open_study
 from auditkit.models.surrogate import headroom, to_cube
+from auditkit.models.work import work_of
+from auditkit.selection.budget import affordable_trials, trial_folds
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.metrics import Scored
@@ -88,14 +90,21 @@ def _short(params: dict[str, Any], space: dict[str, Range]) -> dict[str, Any]:
 class _Race:
     """Runs trials against a leader, on folds cut down to the effort's size."""
 
-    def __init__(self, dataset: Dataset, engine: Engine, default: Candidate) -> None:
+    def __init__(self, dataset: Dataset, engine: Engine, default: Candidate, racing: bool) -> None:
+        """Without `racing`, every trial is scored on all the working folds."""
         table = dataset.table
-        seed = dataset.study.seed
-        size = EFFORTS[dataset.study.effort].search_rows
+        effort = EFFORTS[dataset.study.effort]
+        folds = dataset.plan.working
         self.dataset = dataset
         self.engine = engine
         self.default = default
-        self.folds = tuple(cut_down(table, fold, size, seed, default.columns) for fold in dataset.plan.working)
+        self.racing = racing
+        self.work = work_of(default.recipe, table, default.columns, min(len(folds[-1].train), effort.search_rows)).fit
+        if racing:
+            folds = trial_folds(table, folds, self.work, effort)
+        self.folds = tuple(
+            cut_down(table, fold, effort.search_rows, dataset.study.seed, default.columns) for fold in folds
+        )
         self.design = replace(design_of(table, self.folds), inflation=1.0)
         self.start = self.run(default.recipe, None)
 
@@ -126,10 +135,10 @@ class _Race:
                 break
         return Score(metric, tuple(parts), self.design)
 
-    def trial(self, entry: tuple[dict[str, Any], str], leader: Score, racing: bool) -> Trial | Exception:
+    def trial(self, entry: tuple[dict[str, Any], str], leader: Score) -> Trial | Exception:
         params, sampler = entry
         try:
-            score = self.run(self.default.recipe.trial(params), leader if racing else None)
+            score = self.run(self.default.recipe.trial(params), leader if self.racing else None)
             if not np.isfinite(score.value):
                 raise ValueError("the score is not a number")
         except Exception as error:  # Some settings are expected to fail; the search reports if all do.
@@ -146,12 +155,14 @@ class _Race:
 
 def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, method: Method) -> Search:
     recipe = default.recipe
-    race = _Race(dataset, engine, default)
+    tuning = dataset.study.tuning
+    # Only TPE has trials to spare. The other methods, and a side-by-side of methods, score each trial in full.
+    race = _Race(dataset, engine, default, racing=method == "tpe" and not tuning.compare)
+    if race.racing and tuning.trials is None:
+        budget = affordable_trials(budget, race.work, EFFORTS[dataset.study.effort])
     study, drawn = open_study(method, recipe.space, recipe.starts, budget, dataset.study.seed)
     space = distributions(recipe.space)
     batch = 1 if method == "gp" else BATCH
-    # Only TPE has trials to spare. The other methods, and a side-by-side of methods, score each trial in full.
-    racing = method == "tpe" and not dataset.study.tuning.compare
 
     leader = race.start
     trials = list[Trial]()
@@ -159,7 +170,7 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
     for first in range(0, len(drawn), batch):
         asked = [study.ask(space) for _ in drawn[first : first + batch]]
         entries = [(_short(ask.params, recipe.space), drawn[ask.number]) for ask in asked]
-        outcomes = engine.each(partial(race.trial, leader=leader, racing=racing), entries)
+        outcomes = engine.each(partial(race.trial, leader=leader), entries)
         for ask, outcome in zip(asked, outcomes, strict=True):
             if isinstance(outcome, Exception):
                 study.tell(ask, state=optuna.trial.TrialState.FAIL)
@@ -176,7 +187,9 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
     winner = race.settle(recipe.trial(best.params))
     score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
     values = np.array([trial.value for trial in trials])
-    optimism = optimism_of_best(values.tolist(), [trial.terms for trial in trials])
+    # The folds that the search left out chose nothing, so they flatter nothing.
+    searched_share = len(race.folds) / len(dataset.plan.working)
+    optimism = searched_share * optimism_of_best(values.tolist(), [trial.terms for trial in trials])
     tried = {repr(trial.params) for trial in trials}
     exhausted = bool(len(tried) >= np.prod([len(span.choices) or np.inf for span in recipe.space.values()]))
     return Search(

@@ -69,8 +69,10 @@ def test_a_random_holdouts_gap_is_judged_by_its_size(monkeypatch, noise, severit
 def test_curves_on_fewer_folds_say_so_and_have_wider_intervals(monkeypatch):
     monkeypatch.setattr("auditkit.selection.choice.ladder", lambda *_: ())
     frame = table(1000, task="regression", text=False)
+    monkeypatch.setattr(EFFORTS["quick"], "refit_work", 10)
     every = quick(frame, LinearRegression())
-    monkeypatch.setattr(EFFORTS["quick"], "curve_rows", 400)
+    monkeypatch.setattr(EFFORTS["quick"], "refit_work", 0)
+    monkeypatch.setattr("auditkit.selection.budget.FEWEST_SCORED", 500)
     fewer = quick(frame, LinearRegression())
     assert [results.checks.baseline.curve_folds for results in (every, fewer)] == [None, 3]
     assert fewer.headline == every.headline

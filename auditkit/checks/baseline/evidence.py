@@ -37,6 +37,6 @@ class Baseline(Evidence):
     holdout_gap: Difference | None
     curve: tuple[CurvePoint, ...]
     curve_folds: int | None = None
-    """How many folds are behind the curve, where a large table needs fewer than all."""
+    """How many folds are behind the curve, where a costly model needs fewer than all."""
     more_rows: Difference | None
     """The gain from half the training rows to all of them."""

@@ -36,7 +36,9 @@ class FeatureRounds(Evidence):
     subsets: tuple[Subset, ...] = ()
     """With no rounds declared: the model on the top few columns, ending with all of them."""
     subset_folds: int | None = None
-    """How many folds are behind them, where a large table needs fewer than all."""
+    """How many folds are behind them, where a costly model needs fewer than all."""
+    lighter: bool = False
+    """Whether the subsets were fitted with fewer trees than the audited model has."""
     enough: Subset | None = None
     leading: tuple[str, ...] = ()
     goal: GoalStatus | None = None

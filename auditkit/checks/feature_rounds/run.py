@@ -9,6 +9,7 @@ from auditkit.engine.core import design_of
 from auditkit.engine.job import Job
 from auditkit.models.builtin import probe
 from auditkit.results.records import Finding, Outcome
+from auditkit.selection.budget import stand_in
 from auditkit.stats.scores import Score, compare
 
 MOST_SUBSETS = 4
@@ -74,12 +75,14 @@ def _fewest_columns(context: Context) -> FeatureRounds:
         {round(len(names) ** (step / MOST_SUBSETS)) for step in range(MOST_SUBSETS)} - {len(audited.columns)}
     )
 
+    recipe = stand_in(dataset, audited.recipe, audited.columns)
+
     def on_top(size: int) -> Score:
         tops = [tuple(names[place] for place in sorted(order[:size])) for order in orders]
-        jobs = [Job(audited.recipe, table, top, fold) for top, fold in zip(tops, folds, strict=True)]
+        jobs = [Job(recipe, table, top, fold) for top, fold in zip(tops, folds, strict=True)]
         return Score(dataset.metric, engine.parts(jobs), design_of(table, folds))
 
-    whole = context.audited_over(context.curve_plan)
+    whole = engine.score(recipe, table, audited.columns, context.curve_plan, dataset.metric)
     subsets = [
         Subset(columns=size, score=context.estimate(score), against_all=compare(score, whole))
         for size, score in zip([*sizes, len(audited.columns)], [*engine.each(on_top, sizes), whole], strict=True)
@@ -98,7 +101,13 @@ def _fewest_columns(context: Context) -> FeatureRounds:
         enough = subset
     overall = np.argsort(-np.sum(usages, axis=0), kind="stable")[: enough.columns if enough else 0]
     leading = tuple(names[place] for place in overall)
-    return FeatureRounds(subsets=tuple(subsets), subset_folds=context.fewer_folds, enough=enough, leading=leading)
+    return FeatureRounds(
+        subsets=tuple(subsets),
+        subset_folds=context.fewer_folds,
+        lighter=recipe is not audited.recipe,
+        enough=enough,
+        leading=leading,
+    )
 
 
 def run(context: Context) -> Outcome:

@@ -11,6 +11,7 @@ from auditkit.checks.noise_floor.evidence import Bootstrap, NoiseFloor
 from auditkit.data.plan import Plan
 from auditkit.data.splits import scorable
 from auditkit.data.table import Split
+from auditkit.engine.job import Job
 from auditkit.results.records import Finding, Outcome
 from auditkit.stats.arrays import Rows
 from auditkit.stats.auc import hanley_mcneil
@@ -31,6 +32,12 @@ def _seed_scores(context: Context) -> list[float]:
         audited.recipe,
         *(audited.recipe.reseeded(context.seed + k) for k in range(1, context.effort.seeds)),
     ]
+    first, second = context.engine.fits(
+        Job(recipe, dataset.table, audited.columns, plan.folds[-1]) for recipe in recipes[:2]
+    )
+    if np.array_equal(first.score, second.score):
+        # It draws nothing from its seed, so further refits would only repeat these.
+        recipes = [audited.recipe for _ in recipes]
     return context.engine.each(
         lambda recipe: context.engine.score(recipe, dataset.table, audited.columns, plan, dataset.metric).value,
         recipes,

@@ -38,6 +38,8 @@ class Driver(Record):
 class ShapStability(Evidence):
     verdict: Literal["stable", "unstable", "no_signal", "too_few"]
     exact: bool
+    lighter: bool = False
+    """Whether the halves were fitted with fewer trees than the audited model has."""
     refits: int
     rows: int
     toward: str | None

@@ -15,7 +15,9 @@ from auditkit.data.splits import halves, thin, with_every_level
 from auditkit.data.table import Column, Split, Table
 from auditkit.data.target import spell
 from auditkit.engine.job import Job
+from auditkit.models.recipe import Recipe
 from auditkit.results.records import Finding, Outcome
+from auditkit.selection.budget import stand_in
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import difference, margin, ratio_terms
@@ -44,7 +46,8 @@ def _importance(values: Array) -> Array:
     return importance
 
 
-def _refit(context: Context) -> Refits:
+def _refit(context: Context, recipe: Recipe) -> Refits:
+    """The whole fold is fitted by the audited recipe, and the halves by `recipe`."""
     table = context.dataset.table
     audited = context.selection.audited
     effort = context.effort
@@ -58,10 +61,11 @@ def _refit(context: Context) -> Refits:
         for half in halves(table, pool, context.seed + pair)
     ]
     splits = [Split(train, rows) for train in (with_every_level(table, names, pool, fold.train), *samples)]
-    jobs = [Job(audited.recipe, table, names, split, explain=True) for split in splits]
+    jobs = [Job(audited.recipe, table, names, splits[0], explain=True)]
+    jobs += [Job(recipe, table, names, split, explain=True) for split in splits[1:]]
     if (found := context.selection.own_search) is not None:
         other = found.default if audited.tuned else found.tuned
-        jobs.append(Job(other.recipe, table, names, splits[0], explain=True))
+        jobs.append(Job(stand_in(context.dataset, other.recipe, names), table, names, splits[0], explain=True))
     fits = context.engine.fits(jobs)
 
     # Models find more in noise that has many values, so the column given up to shuffling is one of those.
@@ -74,7 +78,7 @@ def _refit(context: Context) -> Refits:
         shuffled = table.columns[names[spare]].take(np.random.default_rng(seed).permutation(len(table)))
         noisy = table.with_columns({names[spare]: shuffled})
         train = with_every_level(noisy, names, split.train, np.setdiff1d(np.arange(len(table)), rows))
-        noise_jobs.append(Job(audited.recipe, noisy, names, Split(train, rows), explain=True))
+        noise_jobs.append(Job(recipe, noisy, names, Split(train, rows), explain=True))
     noise_level = max(float(_importance(fit.contributions)[spare]) for fit in context.engine.fits(noise_jobs))
 
     count = min(len(fit.contributions) for fit in fits)
@@ -123,10 +127,10 @@ def _swarm(column: Column, rows: Rows, values: Array, edges: Array) -> Swarm:
     return Swarm(counts=tuple(tuple(np.histogram(clipped[shade == k], edges)[0].tolist()) for k in range(4)))
 
 
-def run(context: Context) -> Outcome:
+def _judge(context: Context, recipe: Recipe) -> Outcome:
     table = context.dataset.table
     names = context.selection.audited.columns
-    refits = _refit(context)
+    refits = _refit(context, recipe)
     each = [values for pair in refits.pairs for values in pair]
     importances = np.array([_importance(values) for values in each])
     importance = importances.mean(axis=0)
@@ -197,6 +201,7 @@ def run(context: Context) -> Outcome:
     evidence = ShapStability(
         verdict=verdict,
         exact=refits.exact,
+        lighter=recipe is not context.selection.audited.recipe,
         refits=len(each),
         rows=len(refits.rows),
         toward=table.task.classes[output if table.task.name == "multiclass" else 1] if table.task.classifies else None,
@@ -215,3 +220,13 @@ def run(context: Context) -> Outcome:
     # Real drivers of about equal weight trade places, which is no fault of the model.
     finding = Finding(code="shap.unstable", severity="note" if head > 1 else "warning")
     return evidence, [finding] if verdict == "unstable" else []
+
+
+def run(context: Context) -> Outcome:
+    """Fewer trees are noisier, so a ranking that holds with them holds. One that does not is judged again in full."""
+    audited = context.selection.audited
+    recipe = stand_in(context.dataset, audited.recipe, audited.columns)
+    evidence, findings = _judge(context, recipe)
+    if findings and recipe is not audited.recipe:
+        return _judge(context, audited.recipe)
+    return evidence, findings
