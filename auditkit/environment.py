@@ -3,10 +3,26 @@
 import functools
 import hashlib
 import platform
+import sys
 from importlib import metadata
 from pathlib import Path
 
 LIBRARIES = ("auditkit", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn", "xgboost", "optuna", "shap")
+MODEL_LIBRARIES = frozenset(
+    ("numpy", "pandas", "pyarrow", "polars", "scipy", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost")
+)
+
+
+def root_of(module: str) -> str:
+    """The package that a module belongs to. `_operator` and `_catboost` are the compiled parts of theirs."""
+    root = module.partition(".")[0]
+    return root if root.endswith("__") else root.removeprefix("_")
+
+
+def is_known_code(module: str) -> bool:
+    """Whether a module is ours, Python's or a model library's, and so the same in every process."""
+    root = root_of(module)
+    return root != "__main__" and (root == "auditkit" or root in MODEL_LIBRARIES or root in sys.stdlib_module_names)
 
 
 @functools.cache

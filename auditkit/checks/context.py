@@ -13,14 +13,13 @@ from auditkit.engine.core import Engine
 from auditkit.models.recipe import Recipe
 from auditkit.results.records import Outcome
 from auditkit.selection.ablation import Ablation
-from auditkit.selection.budget import curve_folds, effort_for
 from auditkit.selection.choice import Selection, try_out
 from auditkit.selection.evaluation import Evaluation, Judged
 from auditkit.selection.threshold import choose
 from auditkit.stats.estimates import Difference, Estimate, GoalStatus
 from auditkit.stats.metrics import AUC, Scored
 from auditkit.stats.scores import Score, compare
-from auditkit.study.effort import Effort
+from auditkit.study.effort import EFFORTS, Effort
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +65,7 @@ class Context:
 
     @property
     def effort(self) -> Effort:
-        audited = self.selection.audited
-        return effort_for(self.dataset, audited.recipe, audited.columns)
+        return EFFORTS[self.dataset.study.effort]
 
     @property
     def seed(self) -> int:
@@ -93,9 +91,10 @@ class Context:
 
     @property
     def curve_plan(self) -> Plan:
-        """The folds behind a curve of refits: all the working folds, unless the model is costly and fewer suffice."""
-        audited = self.selection.audited
-        return Plan(curve_folds(self.dataset, audited.recipe, audited.columns), ())
+        """The folds behind a curve of refits: all the working folds, unless fewer already score plenty of rows."""
+        folds = self.dataset.plan.working
+        scored = np.cumsum([len(fold.test) for fold in reversed(folds)])
+        return Plan(folds[-max(int(np.searchsorted(scored, self.effort.curve_rows)) + 1, 2) :], ())
 
     @property
     def fewer_folds(self) -> int | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
+from auditkit.cli.startup import load_libraries
 from auditkit.errors import InputError
 from auditkit.io.formats import FILES
 from auditkit.io.ownership import sealed
@@ -71,6 +72,7 @@ def run_audit(
     """Run with a progress bar. The log joins the files to write."""
     if study.data.path is not None and not (origin.folder / study.data.path).exists():
         raise InputError(f"The table {origin.folder / study.data.path} does not exist. Check the path.")
+    load_libraries(n_jobs)
     from auditkit.cli.terminal import watching
     from auditkit.pipeline import Options, run_files
 

@@ -1,12 +1,12 @@
 """Share fits out over the cores, and never make one twice."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import TracebackType
 from typing import Self, TypeVar
 
-import joblib
 import numpy as np
 import sklearn
 from threadpoolctl import ThreadpoolController
@@ -15,10 +15,11 @@ from auditkit.data.plan import Plan
 from auditkit.data.table import Folds, Table, digest
 from auditkit.engine.cache import DiskCache
 from auditkit.engine.cluster import Cluster
+from auditkit.engine.helped import Helped
 from auditkit.engine.job import Fit, Job
-from auditkit.engine.local import Local, settings_for
+from auditkit.engine.local import settings_for
 from auditkit.engine.progress import Progress
-from auditkit.errors import InputError
+from auditkit.helpers import count_cores
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
 from auditkit.stats.cutoffs import SHARED
@@ -27,6 +28,8 @@ from auditkit.stats.scores import Design, Score, cross_validation_inflation
 
 A = TypeVar("A")
 T = TypeVar("T")
+SWITCH_SECONDS = 0.0003
+"""A boosted fit asks for the interpreter's lock after every tree, and by default would wait 5 ms each time."""
 
 
 def design_of(table: Table, folds: Folds) -> Design:
@@ -52,12 +55,10 @@ class Engine:
         progress: Progress | None = None,
         scheduler: str | None = None,
     ) -> None:
-        if n_jobs == 0:
-            raise InputError("n_jobs must be a number of cores, or -1 for all of them; got 0.")
-        workers = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+        workers = count_cores(n_jobs)
         self._progress = progress or Progress()
         self._settings = sklearn.get_config()
-        self._fitter = Local(self._settings) if scheduler is None else Cluster(scheduler, self._settings)
+        self._fitter = Helped(self._settings, workers) if scheduler is None else Cluster(scheduler, self._settings)
         if isinstance(self._fitter, Cluster):
             # These threads only wait, and a second fit in the queue hides the time on the wire.
             workers = 2 * self._fitter.threads
@@ -73,6 +74,8 @@ class Engine:
 
     def __enter__(self) -> Self:
         self._limits = self._libraries.limit(limits=1)
+        self._switch_seconds = sys.getswitchinterval()
+        sys.setswitchinterval(SWITCH_SECONDS)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
@@ -82,6 +85,7 @@ class Engine:
         if self._disk:
             self._disk.close()
         self._limits.restore_original_limits()
+        sys.setswitchinterval(self._switch_seconds)
         # A search or a check may have taken the loss for a failure of its own, and gone on.
         if isinstance(self._fitter, Cluster) and self._fitter.lost:
             raise self._fitter.lost from None

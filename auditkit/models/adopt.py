@@ -1,11 +1,7 @@
 """Take in the user's model: check it, name it, and list the ways in which it might take the table."""
 
-import hashlib
-import io
 import math
-import pickle
 import sys
-import types
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
@@ -16,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from auditkit import compat
 from auditkit.data.dataset import Dataset
-from auditkit.data.table import digest
 from auditkit.errors import InputError, suggest
 from auditkit.models import cloning, stopping
-from auditkit.models.anatomy import LIBRARIES, final_step, is_pipeline, is_search, layers, library_of, parts
+from auditkit.models.anatomy import final_step, is_pipeline, is_search, layers, library_of, parts
 from auditkit.models.feed import Feed
+from auditkit.models.identity import identity_of
 from auditkit.models.spaces import space_for
 from auditkit.models.supplied import Supplied
 from auditkit.models.weighting import Weighting, weightings
@@ -28,7 +24,6 @@ from auditkit.results.records import Parameter
 from auditkit.study.blocks import Range
 
 METHODS = ("fit", "predict", "get_params")
-KNOWN_CODE = {*LIBRARIES, "numpy", "scipy", "pandas"}
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 
 
@@ -74,27 +69,6 @@ def is_fitted(estimator: Any) -> bool:
 def stopped_at(estimator: Any) -> int | None:
     """The rounds at which a fitted model stopped early. Its clones grow as many."""
     return stopping.best_rounds(estimator) if is_fitted(estimator) and not is_search(estimator) else None
-
-
-def _identity(estimator: Any) -> str | None:
-    """A hash of an estimator that is made of known libraries' code alone."""
-    used: set[str] = set()
-
-    class Witness(pickle.Pickler):
-        def reducer_override(self, part: Any) -> Any:
-            owner = part if isinstance(part, type | types.FunctionType) else type(part)
-            used.add(owner.__module__.partition(".")[0].replace("_catboost", "catboost"))
-            return NotImplemented
-
-    stream = io.BytesIO()
-    try:
-        Witness(stream).dump(estimator)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return None
-    if not used <= KNOWN_CODE | set(sys.stdlib_module_names) - {"__main__"}:
-        return None
-    versions = [(name, sys.modules[name].__version__) for name in sorted(used & KNOWN_CODE)]
-    return digest(hashlib.sha256(stream.getvalue()).hexdigest(), versions)
 
 
 def library_versions(estimator: Any) -> dict[str, str]:
@@ -168,7 +142,7 @@ def input_adapters(estimator: Any, dataset: Dataset, ways: list[Feed]) -> list[S
     recipe = Supplied(
         name=model_name(estimator),
         estimator=blank,
-        identity=_identity(blank),
+        identity=identity_of(blank),
         feed=ways[0],
         weight=study.weight,
         group=study.group,

@@ -2,12 +2,15 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from auditkit.checks.catalogue import CHECKS
 from auditkit.display.drawing import as_image, draw
 from auditkit.errors import FormatError, InputError
+from auditkit.helpers import HELPERS
 from auditkit.io.formats import FILES, LOGOS, PACKAGED
 from auditkit.render import html
 from auditkit.render.document import Templates
@@ -46,6 +49,11 @@ def _figure(name: str, results: Results, kind: str) -> bytes:
     return draw(charts[figure], results, section, kind)
 
 
+def _figures(names: Sequence[str], results: Results, kind: str) -> dict[str, bytes]:
+    drawn = HELPERS.share([partial(_figure, name, results, kind) for name in names])
+    return {f"figures/{name}.{kind}": image for name, image in zip(names, drawn, strict=True)}
+
+
 def render(
     results: Results, wanted: set[str], overrides: Path | None = None, for_site: bool = False, stored: str | None = None
 ) -> Rendered:
@@ -62,13 +70,13 @@ def render(
     logo = next(iter(logos), None)
     document = templates.document(logo)
     date = results.provenance.date
-    images = {f"figures/{name}.svg": _figure(name, results, "svg") for name in document.figures} | logos
+    images = _figures(document.figures, results, "svg") | logos
     page = html.page(document, images, date.isoformat()) if wanted & {"html", "pdf"} else ""
     if "html" in wanted:
         files[FILES["html"]] = page.encode()
     if "pdf" in wanted:
         try:
-            files[FILES["pdf"]] = to_pdf(page, stored, date, _look(overrides))
+            files[FILES["pdf"]] = HELPERS.do(partial(to_pdf, page, stored, date, _look(overrides)))
         except FormatError as error:
             problems.append(error)
     if "qmd" in wanted:
@@ -80,7 +88,7 @@ def render(
             css += source_of(templates.environment, "site/site.css")
         files |= {FILES["qmd"]: markdown.encode(), "report.css": css.encode()} | images
         # Word cannot take SVG without further programs, so each figure is also drawn as a picture.
-        files |= {} if for_site else {f"figures/{name}.png": _figure(name, results, "png") for name in document.figures}
+        files |= {} if for_site else _figures(document.figures, results, "png")
     return Rendered(files, tuple(problems))
 
 

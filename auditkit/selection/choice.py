@@ -17,7 +17,6 @@ from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Constant, ladder
 from auditkit.models.recipe import Recipe
 from auditkit.models.staged import staged
-from auditkit.models.work import is_boosted
 from auditkit.selection.search import Candidate, Search, search
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import Z
@@ -190,8 +189,7 @@ class Selection:
         boosted = self.ladder[-1]
         winner = simplest_best(self.ladder)
         budgets = [(boosted, trials)]
-        # The search over XGBoost already tells what tuning does for boosted trees.
-        if not is_boosted(winner.recipe):
+        if winner is not boosted:
             budgets.append((winner, effort.side_trials))
         return budgets
 
