@@ -125,7 +125,9 @@ def audit(
     `y`, `groups`, `time` and `sample_weight` are arrays or names of columns of `X`. `test` is `(X, y)`.
     Other keywords are keys of study.yml, such as `goal` or `effort`. Nothing that is passed is changed.
     """
-    inputs, named = inputs_from_python(estimator, X, y, test, {"group": groups, "time": time, "weight": sample_weight})
+    extras = {"group": groups, "time": time, "weight": sample_weight}
+    categorical = tuple(map(str, listed(settings.get("categorical") or ())))
+    inputs, named = inputs_from_python(estimator, X, y, test, extras, categorical)
     split, splitter = _split_settings(cv)
     if "time" in named:
         split.pop("row_order", None)

@@ -29,7 +29,7 @@ from auditkit.models.rehearsal import rehearse
 from auditkit.results import Results
 from auditkit.results.provenance import Origin, provenance
 from auditkit.results.records import Outcome
-from auditkit.saving import save
+from auditkit.saved.file import save
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_threshold_in_use
 from auditkit.selection.choice import Selection

@@ -28,7 +28,7 @@ def predict(
     inputs = (table, *(audit / name for name in ("results.json", *SAVED_FILES)))
     if out is not None:
         Folder(out.parent, inputs).check([out.name])
-    from auditkit.saving import predict as score
+    from auditkit.saved.predict import predict as score
 
     scores, source = score(audit, data_settings(table, read), allow_pickle)
     for change in source.changes:

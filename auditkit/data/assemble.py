@@ -1,17 +1,20 @@
 """Bring the table, its derived features and the test table together as one set of usable rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from auditkit.compat import TEXT
 from auditkit.data.cleaning import add_derived, clean, join
 from auditkit.data.derive import Lineage, trace
-from auditkit.data.inputs import Inputs, Source
+from auditkit.data.inputs import Inputs
+from auditkit.data.source import Source
+from auditkit.data.stacking import stack
 from auditkit.errors import InputError, require_columns
 from auditkit.io import limits
-from auditkit.io.cells import Change, as_dates
+from auditkit.io.dates import as_dates
+from auditkit.io.notation import counted
+from auditkit.io.schema import Change, Schema
 from auditkit.results.summary import Preparing
 from auditkit.stats.arrays import Array
 from auditkit.study import Study
@@ -23,6 +26,9 @@ class Assembled:
 
     frame: pd.DataFrame
     given: dict[str, pd.Series]
+    written: dict[str, pd.Series]
+    numbers: Array
+    """Each row's place among the data rows of its own file, from 1."""
     known: int
     kept: Array
     """Which rows of the first table are here."""
@@ -33,6 +39,8 @@ class Assembled:
     changes: tuple[Change, ...]
     steps: tuple[Preparing, ...]
     rounds: list[tuple[str, tuple[str, ...]]]
+    schema: Schema
+    made: dict[str, Schema]
 
 
 def is_numeric(values: pd.Series) -> bool:
@@ -44,14 +52,14 @@ def moments(frame: pd.DataFrame, study: Study) -> pd.Series | None:
     if study.time is None:
         return pd.Series(np.arange(len(frame))) if study.forward else None
     values = frame[study.time]
-    return values if is_numeric(values) else as_dates(values, study.data)
+    return values if is_numeric(values) else as_dates(values, study.data.day_first)
 
 
-def _cleaned(source: Source, inputs: Inputs, study: Study, like: Source | None = None) -> Source:
+def _cleaned(source: Source, inputs: Inputs, study: Study, like: dict[str, Schema] | None = None) -> Source:
     for stage in study.rounds:
         if stage.table is not None:
             source = join(source, stage, inputs.joined[stage.name])
-    return clean(source, study.clean, None if like is None else dict(like.frame.items()))
+    return clean(source, study.clean, study.categorical, like)
 
 
 def _round_columns(study: Study, inputs: Inputs) -> list[tuple[str, tuple[str, ...]]]:
@@ -78,38 +86,9 @@ def _usable(frame: pd.DataFrame, study: Study, where: str) -> tuple[Array, list[
         gaps.append((study.weight, "of weight 0", weights == 0))
     for name, why, unusable in gaps:
         if count := int((keep & unusable.to_numpy(bool)).sum()):
-            changes.append(Change(name, f"{count:,} row{'s' * (count > 1)} {why} left out{where}"))
+            changes.append(Change(name, f"{counted(count, 'row')} {why} left out{where}"))
             keep &= ~unusable.to_numpy(bool)
     return keep, changes
-
-
-def _stack(name: str, first: pd.Series, second: pd.Series) -> pd.Series:
-    """One column from both tables, which may have read it as different types."""
-    if second.isna().all():
-        return first.reindex(range(len(first) + len(second)))
-    if is_numeric(first) and not is_numeric(second):
-        raise InputError(f"The column {name!r} holds numbers in the table but text in the test table. Save them alike.")
-    if first.dtype != second.dtype and not pd.api.types.is_datetime64_any_dtype(first):
-        if is_numeric(first):
-            first = first.astype(float)
-            second = second.astype(float)
-        else:
-            first = first.astype(TEXT)
-            second = second.convert_dtypes().astype(TEXT)
-    return pd.concat([first, second], ignore_index=True)
-
-
-def _stack_given(first: pd.Series, second: pd.Series) -> pd.Series:
-    both = pd.concat([first, second], ignore_index=True).rename(first.name)
-    return both.astype("category") if first.dtype == "category" else both
-
-
-def _columns(source: Source, keep: Array) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
-    frame = source.frame if keep.all() else source.frame[keep].reset_index(drop=True)
-    if source.given is source.frame:
-        return frame, {}
-    given = source.given[keep].reset_index(drop=True)
-    return frame, {name: given.iloc[:, place] for place, name in enumerate(frame.columns)}
 
 
 def _check_names(study: Study, present: list[str]) -> None:
@@ -134,48 +113,54 @@ def _check_names(study: Study, present: list[str]) -> None:
             raise InputError(f"{study.target!r} is the target, so it cannot also be named by {setting}.")
 
 
+def _test_rows(test: Source, inputs: Inputs, study: Study, like: dict[str, Schema]) -> Source:
+    """The test table's usable rows, prepared as the training table's were."""
+    test = add_derived(_cleaned(test, inputs, study, like), inputs.derive, study.categorical, like)
+    compared = (*study.scores, *study.champion_scores, *study.subgroups, *study.protected)
+    for name in (study.target, study.group, study.time, study.weight, *compared):
+        if name is not None and name not in test.frame:
+            raise InputError(f"The test table has no column {name!r}. It needs the same columns as the table.")
+    keep, left_out = _usable(test.frame, study, " of the test table")
+    changes = [Change(change.column, f"In the test table: {change.text}") for change in test.changes]
+    return replace(test.take(np.flatnonzero(keep)), changes=(*changes, *left_out))
+
+
 def assemble(study: Study, inputs: Inputs) -> Assembled:
     require_columns([study.target], inputs.data.frame.columns, "the target")
     cleaned = _cleaned(inputs.data, inputs, study)
-    source = add_derived(cleaned, inputs.derive)
+    source = add_derived(cleaned, inputs.derive, study.categorical)
     _check_names(study, list(source.frame.columns))
-    keep, changes = _usable(source.frame, study, "")
-    changes = [*source.changes, *changes]
-    if keep.sum() < limits.MIN_ROWS:
+    keep, left_out = _usable(source.frame, study, "")
+    changes = (*source.changes, *left_out)
+    rows = source.take(np.flatnonzero(keep))
+    known = len(rows.frame)
+    if known < limits.MIN_ROWS:
         raise InputError(
-            f"Too few rows: {keep.sum()} can be used, and an audit needs at least {limits.MIN_ROWS}. "
+            f"Too few rows: {known} can be used, and an audit needs at least {limits.MIN_ROWS}. "
             f"Give a larger table, with {study.target!r} filled in."
         )
     lineage = {}
     if inputs.derive is not None:
-        order = moments(source.frame[keep].reset_index(drop=True), study)
-        lineage = trace(inputs.derive, cleaned.frame[keep], study.target, order)
-    frame, given = _columns(source, keep)
-    known = len(frame)
+        lineage = trace(inputs.derive, cleaned.frame[keep], study.target, moments(rows.frame, study))
     untested = frozenset[str]()
     if inputs.test is not None:
-        test = add_derived(_cleaned(inputs.test, inputs, study, cleaned), inputs.derive)
-        compared = (*study.scores, *study.champion_scores, *study.subgroups, *study.protected)
-        for name in (study.target, study.group, study.time, study.weight, *compared):
-            if name is not None and name not in test.frame:
-                raise InputError(f"The test table has no column {name!r}. It needs the same columns as the table.")
-        test_keep, left_out = _usable(test.frame, study, " of the test table")
-        changes += [Change(change.column, f"In the test table: {change.text}") for change in test.changes] + left_out
-        later, later_given = _columns(test, test_keep)
-        untested = frozenset(frame.columns.difference(later.columns))
-        later = later.reindex(columns=frame.columns)
-        frame = pd.DataFrame({name: _stack(name, frame[name], later[name]) for name in frame.columns})
-        given = {name: _stack_given(values, later_given.get(name, later[name])) for name, values in given.items()}
-    labelled = int(source.frame[study.target].notna().sum())
+        test = _test_rows(inputs.test, inputs, study, source.made)
+        changes += test.changes
+        untested = frozenset(rows.frame.columns.difference(test.frame.columns))
+        rows = stack(rows, test)
     return Assembled(
-        frame,
-        given,
-        known,
-        keep,
-        labelled,
-        untested,
-        lineage,
-        tuple(changes),
-        source.steps,
-        _round_columns(study, inputs),
+        frame=rows.frame,
+        given=rows.given,
+        written=rows.written,
+        numbers=rows.numbers,
+        known=known,
+        kept=keep,
+        labelled=int(source.frame[study.target].notna().sum()),
+        untested=untested,
+        lineage=lineage,
+        changes=changes,
+        steps=source.steps,
+        rounds=_round_columns(study, inputs),
+        schema=source.schema,
+        made=source.made,
     )

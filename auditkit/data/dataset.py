@@ -19,6 +19,7 @@ from auditkit.data.table import Column, Split, Table
 from auditkit.data.target import encode_target
 from auditkit.errors import InputError, require_columns
 from auditkit.io import limits
+from auditkit.io.schema import Schema
 from auditkit.results.summary import DataSummary, Role, SplitSummary
 from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Metric
@@ -48,6 +49,9 @@ class Dataset:
     together: Array
     """Rows with one number are copies of each other or in one group."""
     own_splitter: bool
+    schema: Schema
+    made: dict[str, Schema]
+    """How the table was read, and the types that cleaning and derive made. A saved model keeps both."""
 
     def plain(self, columns: tuple[str, ...] | None = None) -> tuple[str, ...]:
         """Those of the columns that the built-in models can use."""
@@ -103,7 +107,8 @@ def _table(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]
     columns = {}
     for name, values in frame.items():
         measured = pd.api.types.is_numeric_dtype(values) or pd.api.types.is_datetime64_any_dtype(values)
-        columns[name] = Column(values, rows.given.get(name, values), roles[name] == "category" or not measured)
+        categorical = roles[name] == "category" or not measured
+        columns[name] = Column(values, rows.given.get(name, values), categorical, rows.written.get(name))
     weights = np.ones(len(y)) if study.weight is None else frame[study.weight].to_numpy(float)
     order = moments(frame, study)
     times = None if order is None else pd.factorize(order, sort=True)[0]
@@ -167,6 +172,8 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
         own_groups,
         together[train],
         inputs.splitter is not None,
+        rows.schema,
+        rows.made,
     )
     holdout = None
     if split is not None:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from auditkit.data.container import Container, unpack
-from auditkit.data.inputs import Inputs, Source
+from auditkit.data.inputs import Inputs
+from auditkit.data.source import Source
 from auditkit.errors import InputError, require_columns
-from auditkit.io.cells import Change
 from auditkit.io.packing import check_shape
+from auditkit.io.raw import Hints
+from auditkit.io.schema import Change
 from auditkit.study.blocks import ReadOptions
 
 UNKNOWN = {
@@ -96,7 +98,9 @@ def _columns_for(X: Any, frame: pd.DataFrame, arguments: dict[str, Any]) -> tupl
     return named, added
 
 
-def _test_source(test: Any, columns: pd.Index, named: dict[str, str], added: dict[str, pd.Series]) -> Source:
+def _test_source(
+    test: Any, columns: pd.Index, named: dict[str, str], added: dict[str, pd.Series], hints: Hints
+) -> Source:
     X, y = test if isinstance(test, tuple | list) and len(test) == 2 else (test, None)
     frame, container = _frame(X, "The test X")
     if not container.has_names and frame.shape[1] == len(columns):
@@ -111,19 +115,20 @@ def _test_source(test: Any, columns: pd.Index, named: dict[str, str], added: dic
         if name in added and name not in frame:
             frame = frame.assign(**{name: fill(added[name])})
             unknown.append(Change(name, UNKNOWN[key]))
-    source = Source.of(frame, ReadOptions())
+    source = Source.of(frame, ReadOptions(), hints)
     return replace(source, changes=(*source.changes, *unknown))
 
 
 def inputs_from_python(
-    estimator: Any, X: Any, y: Any, test: Any, extras: dict[str, Any]
+    estimator: Any, X: Any, y: Any, test: Any, extras: dict[str, Any], categorical: tuple[str, ...] = ()
 ) -> tuple[Inputs, dict[str, str]]:
     """Also returns the study's keys for the target and the `extras`, with the column that each now names."""
     frame, container = _frame(X, "X")
     arguments = {"target": y, **extras}
     named, added = _columns_for(X, frame, arguments)
-    data = Source.of(pd.concat([frame, pd.DataFrame(added)], axis=1) if added else frame, ReadOptions())
-    later = None if test is None else _test_source(test, frame.columns, named, added)
+    whole = pd.concat([frame, pd.DataFrame(added)], axis=1) if added else frame
+    data = Source.of(whole, ReadOptions(), Hints(categorical=categorical))
+    later = None if test is None else _test_source(test, frame.columns, named, added, Hints(like=data.schema))
     by_name = {values for values in arguments.values() if isinstance(values, str)}
     own = zip(data.frame.columns[: frame.shape[1]], frame.columns, strict=True)
     offered = tuple(name for name, given in own if str(given) not in by_name)

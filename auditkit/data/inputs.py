@@ -1,34 +1,17 @@
 """The objects that a study stands for: its tables and the user's code."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from auditkit.data.container import Container
-from auditkit.errors import InputError
-from auditkit.io.cells import Change, tidy
-from auditkit.io.read import read_table
-from auditkit.results.summary import Preparing
+from auditkit.data.source import Source, load_source
+from auditkit.io.raw import Hints
 from auditkit.study import Study
-from auditkit.study.blocks import Data, ReadOptions
 from auditkit.study.code import call_object, load_object
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    frame: pd.DataFrame
-    given: pd.DataFrame
-    """The same cells as they were passed in Python; for a file, `frame` itself."""
-    changes: tuple[Change, ...]
-    steps: tuple[Preparing, ...] = ()
-
-    @staticmethod
-    def of(given: pd.DataFrame, options: ReadOptions) -> "Source":
-        tidied = tidy(given, options)
-        return Source(tidied.frame, given.reset_index(drop=True), tidied.changes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,31 +34,28 @@ class Inputs:
     """The tables of rounds, by the round's name."""
 
 
-def load_source(data: Data, folder: Path, target: str | None) -> Source:
-    if data.path is not None:
-        tidied = read_table(folder / data.path, data, target)
-        return Source(tidied.frame, tidied.frame, tidied.changes)
-    if data.generator is None:
-        origin = f" Its source: {data.source}" if data.source else ""
-        raise InputError(f"The study names no table. Give one with --data FILE, or as data.path.{origin}")
-    frame = call_object(data.generator, folder, "data.generator", **data.arguments)
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"data.generator must return a DataFrame, got {type(frame).__name__}.")
-    tidied = tidy(frame, data)
-    return Source(tidied.frame, tidied.frame, tidied.changes)
+def _joined_tables(study: Study, folder: Path, data: Source) -> dict[str, Source]:
+    """Each is read with the training table's settings, and its keys with the types that they have there."""
+    joined = {}
+    types = dict(data.schema.columns)
+    for stage in study.rounds:
+        if stage.table is not None:
+            # A key that the training table lacks is no reason to refuse the table.
+            keys = {name: types[name].model_copy(update={"labels": True}) for name in stage.key if name in types}
+            hints = Hints(categorical=study.categorical, like=data.schema.only(keys))
+            joined[stage.name] = load_source(stage.table, folder, hints)
+            types = joined[stage.name].schema.columns | types
+    return joined
 
 
 def load_inputs(study: Study, folder: Path, estimator: Any = None) -> Inputs:
-    test = study.test
-    if test is not None:
-        # The test table is read like the first, except in what it sets itself.
-        form = study.data.model_dump(include={"separator", "decimal", "encoding", "day_first", "missing"})
-        test = Data(**{**form, **test.model_dump(exclude_defaults=True)})
+    hints = Hints(study.target, study.categorical)
+    data = load_source(study.data, folder, hints)
     return Inputs(
-        data=load_source(study.data, folder, study.target),
-        test=load_source(test, folder, study.target) if test else None,
+        data=data,
+        test=load_source(study.test, folder, replace(hints, like=data.schema)) if study.test else None,
         estimator=estimator,
-        joined={stage.name: load_source(stage.table, folder, None) for stage in study.rounds if stage.table},
+        joined=_joined_tables(study, folder, data),
         splitter=call_object(study.split.splitter, folder, "split.splitter") if study.split.splitter else None,
         derive=load_object(study.derive, folder, "derive") if study.derive else None,
     )

@@ -11,21 +11,16 @@ from auditkit.results.summary import Role
 from auditkit.study import Study
 
 FEATURE_ROLES = ("number", "category")
-KEY_WORDS = {
-    "id",
-    "uid",
-    "uuid",
-    "guid",
-    "key",
-    "index",
-    "idx",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "unnamed",
-    "row",
-}
+ID_WORDS = {"id", "uid", "uuid", "guid"}
+KEY_STARTS = ID_WORDS | {"idx", "unnamed", "row"}
+"""A name that starts with num or number counts something, as in num_visits."""
+KEY_ENDS = KEY_STARTS | {"key", "index", "no", "nr", "num", "number"}
+RUN_TOGETHER_KEY = re.compile(
+    r"(acct|account|app|application|card|case|claim|client|contract|cust|customer|device|doc|emp|employee|event|invoice|"
+    r"item|loan|member|order|passenger|patient|person|policy|product|rec|record|ref|row|sample|seq|serial|session|"
+    r"student|subject|ticket|trans|transaction|txn|user|visit)(id|num)"
+)
+"""Names such as CLIENTNUM. The ending alone would also take paid, grid and annum."""
 MANY_LEVELS = 20
 
 
@@ -37,11 +32,11 @@ def _is_numeric_key(name: str, values: pd.Series, distinct: int, unique: bool) -
     if distinct <= MANY_LEVELS or (values % 1 != 0).any():
         return False
     words = _words(name) or [""]
-    if words[-1] in ("id", "uid", "uuid") and (unique or distinct > 5 * MANY_LEVELS):
+    if words[-1] in ID_WORDS and (unique or distinct > 5 * MANY_LEVELS):
         return True
     if not unique:
         return False
-    named = bool(KEY_WORDS & {words[0], words[-1]}) or words[-1].endswith(("id", "num"))
+    named = words[0] in KEY_STARTS or words[-1] in KEY_ENDS or bool(RUN_TOGETHER_KEY.fullmatch(words[-1]))
     low = float(values.min())
     high = float(values.max())
     counts_rows = high - low < 1.5 * distinct
@@ -65,7 +60,7 @@ def find_role(name: str, column: pd.Series, distinct_rows: int) -> Role:
     if is_numeric(values):
         is_key = not pd.api.types.is_bool_dtype(values) and _is_numeric_key(name, values, distinct, unique)
         return "identifier" if is_key else "number"
-    named_key = (_words(name) or [""])[-1] in ("id", "uid", "uuid") and distinct > 5 * MANY_LEVELS
+    named_key = (_words(name) or [""])[-1] in ID_WORDS and distinct > 5 * MANY_LEVELS
     if named_key or (distinct > MANY_LEVELS and distinct > filled / 2):
         sample = values.iloc[:1000].astype(str)
         return "text" if sample.str.contains(" ").mean() > 0.5 else "identifier"

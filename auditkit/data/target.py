@@ -14,6 +14,10 @@ from auditkit.study.blocks import TaskName
 
 MOST_NUMERIC_CLASSES = 10
 AFFIRMATIVE = {"true", "yes", "y", "t", "positive", "pos"}
+NEGATIVE = {"false", "no", "n", "f", "negative", "neg"}
+COMMON_SHARE = 0.05
+"""Among the labels that differ only in letter case, a spelling with fewer of the rows is a slip."""
+LONGEST_CODE = 3
 
 
 def spell(label: Any) -> str:
@@ -22,9 +26,23 @@ def spell(label: Any) -> str:
 
 
 def _key(label: Any) -> str:
-    """Labels that differ only in letter case are one label, unless they are single letters."""
+    """Without its letter case, unless it is a single letter."""
     text = spell(label)
     return text.casefold() if len(text) > 1 or text in "YNTFyntf" else text
+
+
+def _class_keys(spellings: list[str], rows: Array) -> list[str]:
+    """One key for each class. Letter case is ignored, unless it tells common codes apart, as AA from Aa."""
+    labels = pd.DataFrame({"spelling": spellings, "key": map(_key, spellings), "rows": rows})
+    family_rows = labels.groupby("key").rows.transform("sum")
+    common = labels[(labels.rows >= limits.MIN_CLASS_ROWS) & (labels.rows >= COMMON_SHARE * family_rows)]
+    rivals = common[common.key.duplicated(keep=False)]
+    # Where Good and GOOD are both common, so may Bad and BAD be, and for the same reason.
+    if any(len(key) > LONGEST_CODE or key in AFFIRMATIVE | NEGATIVE for key in rivals.key):
+        return list(labels.key)
+    commonest = rivals.sort_values("rows", kind="stable").drop_duplicates("key", keep="last")
+    apart = labels.index.isin(rivals.index.difference(commonest.index))
+    return list(labels.key.mask(apart, "=" + labels.spelling))
 
 
 def _is_number(values: pd.Series) -> bool:
@@ -35,11 +53,15 @@ def _guess(values: pd.Series, distinct: int, classifies: bool | None) -> TaskNam
     if classifies is None:
         few_whole = _is_number(values) and distinct <= MOST_NUMERIC_CLASSES and (values % 1 == 0).all()
         classifies = distinct == 2 or few_whole or not _is_number(values)
-    return "regression" if not classifies else "binary" if distinct == 2 else "multiclass"
+    if not classifies:
+        return "regression"
+    return "binary" if distinct == 2 else "multiclass"
 
 
 def _positive(names: list[str], counts: Array, study: Study) -> int:
     keys = [_key(name) for name in names]
+    if study.positive in names:
+        return names.index(study.positive)
     if study.positive is not None:
         wanted = _key(study.positive).removesuffix(".0")
         wanted = {"1": "true", "0": "false"}.get(wanted, wanted) if set(keys) == {"true", "false"} else wanted
@@ -77,7 +99,8 @@ def encode_target(
             "If it is a quantity, make it numeric and set the task to regression."
         )
     spelling, spellings = pd.factorize(values.astype(object), sort=True)
-    y = pd.factorize(np.array([_key(label) for label in spellings], dtype=object))[0][spelling]
+    keys = _class_keys(list(map(spell, spellings)), np.bincount(spelling[:known], minlength=len(spellings)))
+    y = pd.factorize(np.array(keys, dtype=object))[0][spelling]
     usage = np.bincount(spelling)
     examples = [np.flatnonzero(y == code)[usage[spelling[y == code]].argmax()] for code in range(y.max() + 1)]
     names = [spell(values.iloc[row]) for row in examples]
@@ -99,4 +122,6 @@ def encode_target(
         names = names[::-1]
         examples = examples[::-1]
     name: TaskName = "binary" if present == 2 else "multiclass"
-    return Task(name, tuple(names), tuple(originals.iloc[examples].tolist())), y
+    # A class called None is a gap to pandas, and so in the cells as given.
+    own = [text if pd.isna(cell) else cell for text, cell in zip(names, originals.iloc[examples].tolist(), strict=True)]
+    return Task(name, tuple(names), tuple(own)), y

@@ -1,8 +1,7 @@
-"""Give any DataFrame unique names and a few plain column types, and list what that changed."""
+"""Give a table unique names and a few plain column types, and list what that changed."""
 
-import contextlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,50 +9,143 @@ import pandas as pd
 import pyarrow as pa
 
 from auditkit.compat import NATIVE_TEXT, TEXT
-from auditkit.io.dates import DATETIME, as_dates
-from auditkit.io.notation import as_text, counted
-from auditkit.io.numerals import decimal_mark
-from auditkit.io.text import read_text
+from auditkit.io import verbatim
+from auditkit.io.conform import Conformer
+from auditkit.io.guess import Guesser
+from auditkit.io.notation import as_text
+from auditkit.io.numerals import shown_mark
+from auditkit.io.plain import Plain, finite_numbers, is_text, plain, texts_of
+from auditkit.io.raw import Hints, Raw
+from auditkit.io.schema import Change, ColumnType, Mark, Schema
+from auditkit.stats.arrays import Array
 from auditkit.study.blocks import ReadOptions
 
-__all__ = ["Change", "Tidied", "as_dates", "tidy"]
 
-_PLAIN = {
-    "string": TEXT,
-    "boolean": "boolean",
-    "integer": "Int64",
-    "floating": "float64",
-    "timedelta": "timedelta64[us]",
-}
-
-
-@dataclass(frozen=True)
-class Change:
-    """One thing converted or left out. Reports travel, so `text` never quotes a cell or a path."""
-
-    column: str | None
-    text: str
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tidied:
     frame: pd.DataFrame
+    """Columns of int64, float64, booleans, dates, text or categories."""
     changes: tuple[Change, ...]
+    schema: Schema
+    numbers: Array
+    """Each row's place among the data rows of its file, from 1."""
+    given: dict[str, pd.Series] = field(default_factory=dict)
+    """The columns that a user's model gets in another form than `frame` has."""
+    written: dict[str, pd.Series] = field(default_factory=dict)
 
 
-def tidy(frame: pd.DataFrame, options: ReadOptions) -> Tidied:
-    """A new frame with every row and column in place, as int64, float64, bool, dates, str or category."""
-    names, changes = _unique_names(frame.columns)
-    given = [column.reset_index(drop=True).rename(name) for name, (_, column) in zip(names, frame.items(), strict=True)]
-    mark = options.decimal or decimal_mark(_sample(column) for column in given if _is_text(column))
+def tidy(frame: pd.DataFrame, options: ReadOptions, hints: Hints | None = None) -> Tidied:
+    """A new frame with every row and column in place."""
+    return tidy_raw(Raw.of(frame), options, hints or Hints(), np.arange(len(frame)))
+
+
+def tidy_raw(raw: Raw, options: ReadOptions, hints: Hints, positions: Array) -> Tidied:
+    """Columns that `hints.like` knows get its types; the types of the others are guessed."""
+    names, changes = _unique_names(column.name for column in raw.columns)
+    reader = _Reader(raw, options, hints)
     columns = {}
-    for name, column in zip(names, given, strict=True):
+    for name in names:
+        columns[name] = reader.read(name, raw.columns.pop(0))
+        changes += [Change(name, note) for note in columns[name].notes]
+        pa.default_memory_pool().release_unused()
+    values = {name: column.values for name, column in columns.items()}
+    return Tidied(
+        frame=pd.DataFrame(values, index=pd.RangeIndex(len(positions)), copy=False),
+        changes=(*raw.changes, *changes),
+        schema=reader.settings.only({name: column.type for name, column in columns.items()}),
+        numbers=positions + 1,
+        given={name: column.given for name, column in columns.items() if column.given is not None},
+        written={name: column.written for name, column in columns.items() if column.written is not None},
+    )
+
+
+@dataclass(frozen=True)
+class _ReadColumn:
+    values: pd.Series
+    type: ColumnType
+    notes: list[str]
+    given: pd.Series | None
+    written: pd.Series | None
+
+
+class _Reader:
+    """Reads the columns of one table, with its own settings or else those of the training table."""
+
+    def __init__(self, raw: Raw, options: ReadOptions, hints: Hints) -> None:
+        own = options.model_dump(include=set(Schema.model_fields), exclude_defaults=True)
+        self.settings = (hints.like or Schema()).model_copy(update=own)
+        self.raw = raw
+        self.options = options
+        self.categorical = hints.categorical
+        self.shown = _decimal_mark(raw)
+
+    def read(self, name: str, column: pd.Series) -> _ReadColumn:
         notes: list[str] = []
-        column = _convert(column, options, mark, notes)
-        column = column.astype(NATIVE_TEXT) if column.dtype == TEXT else column
-        columns[name] = _settle_numbers(column, options, notes) if column.dtype.kind in "if" else column
-        changes += [Change(name, note) for note in notes]
-    return Tidied(pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False), tuple(changes))
+        packed = self.raw.packs_text and column.dtype == "category"
+        cells = plain(texts_of(column) if packed else column, notes)
+        known = self.settings.columns.get(name)
+        if known is None:
+            values, kind = self._guess(name, cells, packed or name in self.categorical, notes)
+            kind = kind.model_copy(update={"saved_as_text": self.raw.native and verbatim.holds_text(column)})
+        else:
+            values = self._conform(name, cells, known, notes)
+            kind = known
+        if values.dtype == TEXT:
+            values = values.astype(NATIVE_TEXT)
+
+        given = values
+        written = None
+        if self.raw.native:
+            given = column if known is None else verbatim.from_later_frame(column, values, known)
+        elif cells.cells.dtype == TEXT and not (known and cells.exact):
+            given, written = verbatim.from_text(cells.cells, values, kind, self.settings.missing)
+        label = column.name if self.raw.native or _name(column.name) == name else name
+        same = label == name and (given is values or given.equals(values))
+        return _ReadColumn(values, kind, notes, None if same else given.rename(label), written)
+
+    def _conform(self, name: str, cells: Plain, kind: ColumnType, notes: list[str]) -> pd.Series:
+        missing = self.settings.missing
+        conformer = Conformer(name, kind, missing, self.options.day_first, self.options.decimal, self.shown, notes)
+        values = conformer.read(cells)
+        if values.dtype.kind in "if":
+            values = finite_numbers(values, missing, notes)
+        return values.astype(float) if values.dtype.kind == "i" and not kind.integers else values
+
+    def _guess(self, name: str, cells: Plain, categorical: bool, notes: list[str]) -> tuple[pd.Series, ColumnType]:
+        settings = self.settings
+        mark = self.options.decimal or self.shown or settings.decimal
+        guesser = Guesser(name, settings.missing, settings.day_first, mark, self.raw.typed, categorical, notes)
+        values, kind = guesser.read(cells)
+        if kind.kind == "number":
+            values = finite_numbers(values, settings.missing, notes)
+        if values.isna().all():
+            return pd.Series(np.nan, index=values.index), ColumnType(kind="empty")
+        if kind.kind != "number":
+            return values, kind
+        integers = values.dtype.kind == "i"
+        settled = {
+            "decimal": kind.decimal or self.options.decimal,
+            "integers": integers,
+            "whole": integers or bool((values.isna() | (values == values.round())).all()),
+            "labels": categorical,
+        }
+        return values, kind.model_copy(update=settled)
+
+
+def _decimal_mark(raw: Raw) -> Mark | None:
+    """The decimal mark of a table, if all of its columns that show one show the same."""
+    shown = {shown_mark(_sample(column)) for column in raw.columns if is_text(column)}
+    if raw.shows_points:
+        shown.add(".")
+    shown.discard(None)
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _sample(column: pd.Series) -> pd.Series:
+    cells = column.iloc[:: len(column) // 500 + 1]
+    if cells.dtype == object:
+        return pd.Series([as_text(cell) for cell in cells if isinstance(cell, str) and cell], dtype=TEXT)
+    return cells[cells != ""].astype(TEXT)
 
 
 def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[Change]]:
@@ -68,9 +160,8 @@ def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[Change]]:
             copy += 1
             name = f"{stem}_{copy}"
         if name != label:
-            changes.append(
-                Change(name, f"named so because column {position} {'repeats a name' if label else 'has no name'}")
-            )
+            reason = "repeats a name" if label else "has no name"
+            changes.append(Change(name, f"named so because column {position} {reason}"))
         names[name] = None
     return list(names), changes
 
@@ -79,101 +170,3 @@ def _name(label: Any) -> str:
     if isinstance(label, tuple):
         return " ".join(filter(None, map(_name, label)))
     return "" if pd.isna(label) is True else " ".join(as_text(label).strip().splitlines())
-
-
-def _is_text(column: pd.Series) -> bool:
-    return bool(column.dtype == object) or (column.dtype != "category" and pd.api.types.is_string_dtype(column.dtype))
-
-
-def _sample(column: pd.Series) -> pd.Series:
-    cells = column.iloc[:: len(column) // 500 + 1]
-    if cells.dtype == object:
-        return pd.Series([as_text(cell) for cell in cells if isinstance(cell, str) and cell], dtype=TEXT)
-    return cells[cells != ""].astype(TEXT)
-
-
-def _convert(column: pd.Series, options: ReadOptions, mark: str | None, notes: list[str]) -> pd.Series:
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
-    if isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_dictionary(column.dtype.pyarrow_dtype):
-        column = pa.array(column).to_pandas().rename(column.name)
-    if column.dtype == "category":
-        return _levels(column, options, notes)
-    if column.isna().all():
-        return pd.Series(np.nan, index=column.index)
-    if column.dtype == object:
-        column = _narrow(column)
-
-    kind = column.dtype.kind
-    if kind == "b":
-        return column.astype("boolean" if column.hasnans else bool)
-    if kind in "iu" and not column.hasnans and column.max() < 2**63:
-        return column.astype("int64")
-    if kind == "f" or (kind in "iu" and max(int(column.max()), -int(column.min())) < 2**53):
-        return pd.Series(column.to_numpy("float64", na_value=np.nan))
-    if isinstance(column.dtype, pd.PeriodDtype):
-        notes.append("periods read as the dates on which they start")
-        return column.dt.to_timestamp().astype(DATETIME)
-    if kind == "M":
-        if isinstance(column.dtype, pd.ArrowDtype):
-            column = pa.array(column).to_pandas(date_as_object=False)
-        if column.dt.tz is not None:
-            notes.append("times converted to UTC")
-            column = column.dt.tz_convert(None)
-        return column.astype(DATETIME)
-    if kind == "m":
-        notes.append("durations read as seconds")
-        return pd.Series(column.dt.total_seconds().to_numpy("float64", na_value=np.nan))
-    if column.dtype != object and _is_text(column):
-        return read_text(column.astype(TEXT), options, mark, notes)
-    return _mixed(column, options, mark, notes)
-
-
-def _narrow(column: pd.Series) -> pd.Series:
-    """Objects that are all of one plain type, in that type."""
-    cells = column.where(column.notna(), None)
-    if dtype := _PLAIN.get(pd.api.types.infer_dtype(cells)):
-        with contextlib.suppress(OverflowError, TypeError, ValueError):
-            return cells.astype(dtype)
-    return column
-
-
-def _mixed(column: pd.Series, options: ReadOptions, mark: str | None, notes: list[str]) -> pd.Series:
-    """Any other values go by way of text, and so end as they would from a CSV file."""
-    cells = [None if gap else cell for cell, gap in zip(column.tolist(), column.isna(), strict=True)]
-    if any(isinstance(cell, list | tuple | dict | set | np.ndarray | bytes) for cell in cells):
-        notes.append("lists and other compound values read as text")
-    text = pd.Series([as_text(cell) for cell in cells], dtype=TEXT, name=column.name)
-    # A cell that holds the number 1.234 must not be taken for 1234 in a table with decimal commas.
-    exact = text[[pd.api.types.is_number(cell) for cell in cells]]
-    return read_text(text, options, mark, notes, frozenset(exact))
-
-
-def _levels(column: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Series:
-    used = column.cat.remove_unused_categories()
-    if unused := len(column.cat.categories) - len(used.cat.categories):
-        notes.append(f"{counted(unused, 'unused level')} removed")
-    labels = pd.Series([as_text(level).strip() for level in used.cat.categories], dtype=TEXT)
-    gap = labels.isin(["", *options.missing])
-    if gap.any():
-        notes.append(f"{counted(gap.sum(), 'level')} read as missing: blank or listed in data.missing")
-    if merged := labels[~gap].duplicated().sum():
-        notes.append(f"{counted(merged, 'level')} merged with another that reads the same")
-    codes, levels = pd.factorize(labels.mask(gap).astype(NATIVE_TEXT))
-    return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[used.cat.codes], levels, column.cat.ordered))
-
-
-def _settle_numbers(column: pd.Series, options: ReadOptions, notes: list[str]) -> pd.Series:
-    if options.missing:
-        codes = pd.to_numeric(pd.Series(options.missing), errors="coerce").dropna()
-        if (listed := column.isin(codes)).any():
-            notes.append(f"{counted(listed.sum(), 'cell')} listed in data.missing read as missing")
-            column = column.mask(listed)
-    values = column.to_numpy()
-    if values.dtype.kind == "i":
-        return column
-    if (infinite := np.isinf(values)).any():
-        notes.append(f"{counted(infinite.sum(), 'infinite value')} read as missing")
-        return column.mask(infinite)
-    whole = len(values) and (np.abs(values) < 2**53).all() and (values == np.floor(values)).all()
-    return column.astype("int64") if whole else column

@@ -1,11 +1,12 @@
 """Dates written as text."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from auditkit.compat import TEXT
 from auditkit.errors import InputError
 from auditkit.io.notation import TYPED_GAPS, as_text, counted
-from auditkit.study.blocks import ReadOptions
 
 DATETIME = "datetime64[us]"
 DAY_FIRST_FIX = "Set data.day_first to true or false."
@@ -25,13 +26,23 @@ _TIMES = (
 _NAMED = ("%d-%b", "%d-%B", "%b-%d", "%B-%d")
 
 
+@dataclass(frozen=True)
+class Dates:
+    values: pd.Series
+    """NaT for a text that is no date."""
+    day_first: bool | None
+    """The order that was set or that the texts show."""
+    ambiguous: bool = False
+    """Day and month could as well be swapped."""
+
+
 def look_like_dates(texts: pd.Series) -> bool:
     sample = texts.head(200)
     return bool((sample.str.match(_PARTS, na=False) & ~sample.str.fullmatch(_VERSION, na=False)).mean() > 0.5)
 
 
-def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool]:
-    """Distinct texts as dates (NaT for the rest), and whether day and month could as well be swapped."""
+def read_dates(texts: pd.Series, day_first: bool | None) -> Dates:
+    """Read distinct texts."""
     texts = texts.str.replace(_PARTS, r"\1-\2-\3", regex=True).str.replace(" (?:UTC|GMT)$", "", regex=True)
     year_first = texts.str.match(r"\d{4}-", na=False)
     dates = _parse(texts.where(year_first), "ISO8601")
@@ -40,11 +51,13 @@ def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, boo
     dates = _fill(dates, texts, [f"{start}-{year}" for start in _NAMED for year in ("%Y", "%y")])
     by_day, by_month = (_fill(dates, texts, [f"{start}-%Y", f"{start}-%y"]) for start in ("%d-%m", "%m-%d"))
     if day_first is not None:
-        return by_day if day_first else by_month, False
+        return Dates(by_day if day_first else by_month, day_first)
     # One date that fits only one order settles it, unless another fits only the other.
     only_day = (by_day.notna() & by_month.isna()).any()
     only_month = (by_month.notna() & by_day.isna()).any()
-    return by_day if only_day else by_month, only_day == only_month and not by_day.equals(by_month)
+    if only_day == only_month:
+        return Dates(by_month, None, ambiguous=not by_day.equals(by_month))
+    return Dates(by_day if only_day else by_month, bool(only_day))
 
 
 def _fill(dates: pd.Series, texts: pd.Series, days: list[str]) -> pd.Series:
@@ -63,20 +76,21 @@ def _parse(texts: pd.Series, form: str) -> pd.Series:
     return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None).astype(DATETIME)
 
 
-def as_dates(series: pd.Series, options: ReadOptions) -> pd.Series:
+def as_dates(series: pd.Series, day_first: bool | None) -> pd.Series:
     """A tidied column as dates, or a refusal. Numbers (years, periods) are in order already and stay."""
     if series.dtype.kind in "Mif":
         return series
     text = series.astype(object).map(as_text, na_action="ignore").astype(TEXT)
-    texts = pd.Series(text[~text.str.lower().isin(TYPED_GAPS)].dropna().unique(), dtype=TEXT)
-    dates, ambiguous = read_dates(texts, options.day_first)
-    if ambiguous:
+    texts = pd.Series(text[~text.str.lower().isin(["", *TYPED_GAPS])].dropna().unique(), dtype=TEXT)
+    reading = read_dates(texts, day_first)
+    dates = reading.values
+    if reading.ambiguous:
         raise InputError(f"Column {series.name!r} does not show whether day or month comes first. {DAY_FIRST_FIX}")
     for form in ("%b %Y", "%B %Y", "%b-%Y", "%m/%Y", "%Y/%m"):
         dates = dates.fillna(_parse(texts[dates.isna()], form))
     unread = text[text.isin(texts[dates.isna()])]
     if len(unread):
-        check = "" if options.day_first is None else " Check data.day_first."
+        check = "" if day_first is None else " Check data.day_first."
         raise InputError(
             f"Column {series.name!r} has {counted(len(unread), 'cell')} that cannot be read as a date, "
             f"such as {unread.iloc[0][:40]!r}.{check} Write dates as 2024-01-31, and list words for a gap "

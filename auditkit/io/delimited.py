@@ -1,169 +1,179 @@
-"""CSV, TSV and their kin, as a frame of text."""
+"""CSV, TSV and their kin: find the separator and the columns, and account for every line that does not fit."""
 
-import csv
-import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
+from auditkit.compat import TEXT
 from auditkit.errors import InputError
-from auditkit.io.cells import Tidied
-from auditkit.io.header import SAMPLE_ROWS, Row, find_layout
+from auditkit.io import records
+from auditkit.io.dialect import Dialect, find_dialect
+from auditkit.io.footer import MAX_FOOTER_ROWS, is_prose
+from auditkit.io.header import Layout, Row, find_layout
 from auditkit.io.notation import counted
-from auditkit.io.packing import check_shape
+from auditkit.io.packing import Content, opened, size_of
+from auditkit.io.raw import Hints, Raw
+from auditkit.io.schema import Change
 from auditkit.study.blocks import ReadOptions
 
-# In order of precedence: a file with semicolons may have a decimal comma on every line too.
-_SEPARATORS = ("\t", ";", "|", ",", " ")
-_SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
-_MAX_SAMPLE_LINE = 2**24
+LARGE_FILE_BYTES = 2**23
+"""From this size on, measurements become numbers as they are parsed, so that their text is never held."""
+
+_DECIMAL = re.compile(r"-?\d+(\.\d*)?([eE][+-]?\d+)?")
+_SURELY_POINT = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 
 
-def read_delimited(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
+def read_delimited(content: Content, options: ReadOptions, hints: Hints) -> Raw:
     try:
-        return _read(path, options, expect)
-    except UnicodeError:
-        raise InputError(
-            f"The file is not {options.encoding or 'UTF-8'} text. Save it as UTF-8, or set data.encoding: "
-            "cp1252 for CSV from Excel in western Europe or the Americas, utf-16 for its Unicode text."
-        ) from None
-
-
-def _lines(path: Path, options: ReadOptions) -> Iterator[str]:
-    try:
-        file = path.open(encoding=options.encoding or "utf-8", newline="")
-    except LookupError:
-        raise InputError(f"data.encoding: {options.encoding!r} is unknown. Try utf-8, cp1252 or utf-16.") from None
-    with file:
-        yield file.readline(_MAX_SAMPLE_LINE).removeprefix("\ufeff")
-        yield from iter(lambda: file.readline(_MAX_SAMPLE_LINE), "")
-
-
-def _read(path: Path, options: ReadOptions, expect: str | None) -> Tidied:
-    sample = list(itertools.islice(_lines(path, options), SAMPLE_ROWS + (options.header or 0)))
-    if sample[0].count("\0") > len(sample[0]) / 3:
-        raise InputError("The file is not a table in a known format. If it is UTF-16 text, set data.encoding.")
-    if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0]):  # Excel's own convention
-        sample[0] = "\n"
-    separator = _separator(options.separator or (declared[1] if declared else None), sample)
-    # Parsed from the file, not from the sample, which may end inside a quoted cell.
-    rows = dict(itertools.islice(_records(_lines(path, options), separator), len(sample)))
-    if declared:
-        del rows[1]
-    check_shape(0, max(map(len, rows.values()), default=0))
-    layout = find_layout(rows, options.header, expect)
-    data = [row for line, row in rows.items() if line >= layout.start > 0 and "".join(row).strip()]
-    if not data:
-        return Tidied(pd.DataFrame(columns=layout.names), layout.changes)
-
-    fields = Counter(map(len, data)).most_common(1)[0][0]
-    names = layout.names or [str(position) for position in range(fields - (separator == " " and not data[0][-1]))]
-    while len(names) > fields and not names[-1]:
-        names = names[:-1]
-    padding = r"(?m)^ |  | \r?$" if separator == " " else rf'(?m)(?:^|{re.escape(separator)}) +"'
-    table = None
-    if fields == len(names) and not re.search(padding, "".join(sample)):
-        table = _regular(path, options, separator, layout.start, fields)
-    if table is None:
-        records = _records(_lines(path, options), separator)
-        table = _irregular(((line, row) for line, row in records if line >= layout.start), len(names))
-    _check_closed(path, table)
-    return Tidied(table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(names, axis=1), layout.changes)
-
-
-def _separator(given: str | None, sample: list[str]) -> str:
-    if given is not None:
-        separator = _SPELT.get(given.lower(), given)
-        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-            raise InputError(f"data.separator must be one ASCII character, 'tab' or 'space', got {given!r}.")
-        return separator
-    agreeing: dict[str, int] = {}
-    for separator in _SEPARATORS:
-        try:
-            widths = [len(row) for _, row in _records((line.strip(" \r\n") for line in sample), separator) if row]
-        except InputError:
-            continue
-        width, count = max(Counter(widths).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]), default=(1, 0))
-        # Spaces occur in any text, so they must split every line alike to beat a real separator.
-        needed = len(widths) if separator == " " and agreeing else len(widths) / 3
-        if width > 1 and count >= needed:
-            agreeing[separator] = count
-    return max(agreeing, key=agreeing.__getitem__, default=",")
-
-
-def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Row]]:
-    """Each row with the number of the line on which it starts."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f"Line {line} has a cell of over {csv.field_size_limit():,} characters. "
-            "Close its quotation mark, or save the table as Parquet."
-        ) from None
-
-
-def _regular(path: Path, options: ReadOptions, separator: str, start: int, fields: int) -> pa.Table | None:
-    """The quick way, with Arrow. None if any line does not fit: `_irregular` then copes or says why not."""
-    names = [str(position) for position in range(fields)]
-    read = pyarrow.csv.ReadOptions(
-        skip_rows=start - 1, column_names=names, encoding=options.encoding or "utf8", block_size=2**23
-    )
-    parse = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True)
-    convert = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-    batches = []
-    rows = 0
-    try:
-        with pa.OSFile(str(path)) as file:
-            reader = pyarrow.csv.open_csv(file, read, parse, convert)
-            for batch in reader:
-                batches.append(batch)
-                rows += len(batch)
-                check_shape(rows, fields)
+        return _read(find_dialect(content, options, hints), options, hints)
     except pa.ArrowInvalid:
+        raise InputError(
+            f"A line is longer than {records.MAX_LINE_BYTES // 2**20} MiB, or a quotation mark is never closed. "
+            "Close it, or save the table as Parquet."
+        ) from None
+
+
+def _read(dialect: Dialect, options: ReadOptions, hints: Hints) -> Raw:
+    rows = dict(dialect.rows)
+    short = _short_header(rows)
+    if short is not None:
+        rows[short] = ["", *rows[short]]
+    layout = find_layout(rows, options.header, hints)
+    sample = [row for line, row in rows.items() if line >= layout.start and "".join(row).strip()]
+    if not sample:
+        return Raw([])
+    names = _names(layout, sample)
+    changes = list(layout.changes)
+    if short is not None and layout.names == rows[short]:
+        changes.append(Change(None, "the header is one name short, as R writes it: the first column names the rows"))
+
+    types = [pa.string()] * len(names)
+    if size_of(dialect.content) >= LARGE_FILE_BYTES and options.decimal != ",":
+        types = _types(names, sample, hints)
+    try:
+        table, misfits = _body(dialect, layout.start, types)
+    except pa.ArrowInvalid:  # A word further down, among the measurements.
+        types = [pa.string()] * len(names)
+        table, misfits = _body(dialect, layout.start, types)
+    _check_closed(dialect.content, table)
+    arrays = table.columns
+    del table
+    columns = [_series(arrays.pop(0), name) for name in names]
+    return Raw(columns, changes, typed=False, native=False, shows_points=pa.float64() in types, misfits=misfits)
+
+
+def _series(array: pa.ChunkedArray, name: str) -> pd.Series:
+    column = pd.Series(pd.array(array, dtype=TEXT) if array.type == pa.string() else array.to_numpy(), name=name)
+    pa.default_memory_pool().release_unused()
+    return column
+
+
+def _usual_width(rows: list[Row]) -> int:
+    """Of widths that are equally common, the first."""
+    return Counter(map(len, rows)).most_common(1)[0][0]
+
+
+def _short_header(rows: dict[int, Row]) -> int | None:
+    """The line of a header that gives no name to a first column of row names."""
+    filled = {line: row for line, row in rows.items() if "".join(row).strip()}
+    if len(filled) < 2:
         return None
-    return pa.Table.from_batches(batches, reader.schema)
+    width = _usual_width(list(filled.values())[1:])
+    body = {line: row for line, row in filled.items() if len(row) == width}
+    above = max((line for line in filled if line < min(body)), default=None)
+    if above is None or len(filled[above]) != width - 1 or width < 3:
+        return None
+    row_names = {row[0] for row in body.values() if row[0] and not _SURELY_POINT.fullmatch(row[0])}
+    return above if len(row_names) == len(body) and any(row[-1] for row in body.values()) else None
 
 
-def _irregular(records: Iterator[tuple[int, Row]], fields: int) -> pa.Table:
-    """Aligned columns, lines of spaces and trailing separators are harmless; other misfits are refused."""
-
-    def fitted() -> Iterator[Row]:
-        for line, row in records:
-            if len(row) >= fields and not "".join(row[fields:]).strip():
-                yield row[:fields]
-            elif not "".join(row).strip():
-                yield [""] * fields
-            else:
-                raise InputError(
-                    f"Line {line} has {counted(len(row), 'cell')} but the table has {fields}. Complete or "
-                    "remove the line, name every column, and put quotation marks around cells that hold "
-                    "the separator; or set data.separator or data.header."
-                )
-
-    names = [str(position) for position in range(fields)]
-    rows = fitted()
-    batches = []
-    total = 0
-    while chunk := list(itertools.islice(rows, 500_000 // fields + 1)):
-        batches.append(pa.record_batch([pa.array(cells, pa.string()) for cells in zip(*chunk, strict=True)], names))
-        total += len(chunk)
-        check_shape(total, fields)
-    return pa.Table.from_batches(batches)
+def _names(layout: Layout, sample: list[Row]) -> list[str]:
+    """A separator after the header alone adds no column; one after the data alone adds a column with no name."""
+    width = _usual_width(sample)
+    used = max((place + 1 for row in sample for place, cell in enumerate(row[:width]) if cell.strip()), default=0)
+    names = list(layout.names or map(str, range(used)))
+    while len(names) > width and not names[-1].strip():
+        names.pop()
+    return names + [""] * (width - len(names)) if used <= len(names) else names
 
 
-def _check_closed(path: Path, table: pa.Table) -> None:
-    """Both parsers let an open quotation mark in the last column swallow the rest of the file."""
-    if re.search(r"[\r\n].", table.columns[-1][-1].as_py().strip()):
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - 1024))
-            if b'"' not in file.read().rstrip(b"\0\t\r\n ,;|")[-1:]:
+def _types(names: list[str], sample: list[Row], hints: Hints) -> list[pa.DataType]:
+    """Floats for the columns whose text is sure not to be needed. A footer's words go in the first."""
+    types = [pa.string()] * len(names)
+    for place, name in list(enumerate(map(str.strip, names)))[1:]:
+        cells = [row[place].strip() for row in sample if len(row) == len(names) and row[place]]
+        known = hints.like.columns.get(name) if hints.like else None
+        if name in hints.categorical or (known and (known.kind != "number" or known.labels or known.decimal == ",")):
+            continue
+        varied = len(set(cells)) > 0.9 * len(cells)
+        if varied and all(map(_DECIMAL.fullmatch, cells)) and any(map(_SURELY_POINT.fullmatch, cells)):
+            types[place] = pa.float64()
+    return types
+
+
+def _body(dialect: Dialect, start: int, types: list[pa.DataType]) -> tuple[pa.Table, dict[int, str]]:
+    """All rows from line `start` on, and the refusal for each that can only be a footnote."""
+    width = len(types)
+    harmless: list[pyarrow.csv.InvalidRow] = []
+    doubtful: list[pyarrow.csv.InvalidRow] = []
+
+    def keep(record: pyarrow.csv.InvalidRow) -> None:
+        bare = record.text.rstrip(f"{dialect.separator} \t\0\x1a")
+        surplus = record.text[len(bare) :].count(dialect.separator)
+        if not bare or record.actual_columns - surplus <= width <= record.actual_columns:
+            harmless.append(record)
+        elif len(doubtful) <= MAX_FOOTER_ROWS:
+            doubtful.append(record)
+
+    table = records.parse(dialect.content, dialect.separator, types, keep, skip_lines=start - 1)
+    if not harmless and not doubtful:
+        return table, {}
+    rows = records.split(harmless + doubtful, dialect.separator)
+    refusals = {}
+    for record in doubtful:
+        refusal = _refusal(record, table.slice(0, record.number - start), width)
+        if is_prose(rows[record.number]):
+            rows[record.number] = [record.text]
+        if len(doubtful) > MAX_FOOTER_ROWS or len(rows[record.number]) > width or re.search("[\r\n]", record.text):
+            raise InputError(refusal)
+        refusals[record.number - start] = refusal
+    return _spliced(table, {number - start: row for number, row in rows.items()}), refusals
+
+
+def _refusal(record: pyarrow.csv.InvalidRow, above: pa.Table, width: int) -> str:
+    texts = [column for column in above.columns if column.type == pa.string()]
+    line = record.number + sum(pc.sum(pc.count_substring(text, "\n"), min_count=0).as_py() for text in texts)
+    return (
+        f"Line {line} has {counted(record.actual_columns, 'cell')} but the table has {width}. Complete or "
+        "remove the line, name every column, and put quotation marks around cells that hold "
+        "the separator; or set data.separator or data.header."
+    )
+
+
+def _spliced(table: pa.Table, rows: dict[int, Row]) -> pa.Table:
+    """The table with further rows, cut or padded to its width, at the given positions."""
+    positions = sorted(rows)
+    columns = []
+    for place, field in enumerate(table.schema):
+        cells = ("".join(rows[position][place : place + 1]) for position in positions)
+        blank = "" if field.type == pa.string() else None
+        columns.append(pa.array([cell if cell.strip(" \t\0\x1a") else blank for cell in cells], pa.string()))
+    both = pa.concat_tables([table, pa.table(columns, table.column_names).cast(table.schema)])
+    if positions[0] == len(table):
+        return both
+    order = np.insert(np.arange(len(table)), positions - np.arange(len(positions)), range(len(table), len(both)))
+    return both.take(order)
+
+
+def _check_closed(content: Content, table: pa.Table) -> None:
+    """An open quotation mark in the last column swallows the rest of the file without an error."""
+    if len(table) and re.search(r"[\r\n].", str(table.columns[-1][-1].as_py()).strip()):
+        with opened(content) as file:
+            file.seek(max(0, size_of(content) - 1024))
+            if not file.read().rstrip(b"\0\t\r\n ,;|").endswith(b'"'):
                 raise InputError(f"A quotation mark in data row {len(table):,} is never closed. Close or remove it.")

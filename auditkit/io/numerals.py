@@ -3,8 +3,7 @@
 Arrow does every conversion, because it rounds correctly: a float is the same from CSV as from Parquet.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditkit.io.notation import GAPS
+from auditkit.io.schema import Mark
 
-CURRENCY = "[$€£¥₹₩₽₺₪]"
+CURRENCY_SIGNS = "$€£¥₹₩₽₺₪"
+CURRENCY = f"[{CURRENCY_SIGNS}]"
+_NEGATIVE = r"^\(([\d.,' ]+%?)\)$|^([\d.,' ]*\d)-$"
 _UNIT = r" [A-Za-z°μ][A-Za-z°μ/.]*[23]?$"
-_MARKS = (".", ",")
+_MARKS: tuple[Mark, ...] = (".", ",")
+TWO_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+"""A number that has decimals by one mark and thousands by the other."""
 
 
-def _grammar(mark: str) -> str:
+def _grammar(mark: Mark) -> str:
     group = "[, ']" if mark == "." else "[. ']"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
     # 1.5e+00 can only have a decimal point, whichever mark the table uses.
@@ -32,6 +36,9 @@ class Reading:
     plain: pd.Series
     notes: tuple[str, ...] = ()
     ambiguous: bool = False
+    mark: Mark = "."
+    currency: str | None = None
+    unit: str | None = None
 
     @property
     def values(self) -> pd.Series:
@@ -39,18 +46,19 @@ class Reading:
         return pd.Series(floats.to_numpy(zero_copy_only=False), index=self.plain.index)
 
 
-def decimal_mark(samples: Iterable[pd.Series]) -> str | None:
-    """The decimal mark of a table, if all of its columns that show one show the same."""
-    shown = set()
-    for sample in samples:
-        texts = pc.utf8_trim(pa.array(sample.dropna()), " $€£%")
-        point, comma = (pc.match_substring_regex(texts, f"^(?:{_grammar(mark)})$") for mark in _MARKS)
-        if pc.sum(pc.or_(point, comma), min_count=0).as_py() * 2 > len(texts):
-            points = pc.sum(point).as_py()
-            commas = pc.sum(comma).as_py()
-            if points != commas:
-                shown.add("." if points > commas else ",")
-    return shown.pop() if len(shown) == 1 else None
+def shown_mark(sample: pd.Series) -> Mark | None:
+    """The decimal mark that fits more of a column's numbers."""
+    texts = pc.utf8_trim(pa.array(sample.dropna()), " $€£%")
+    point, comma = (pc.match_substring_regex(texts, f"^(?:{_grammar(mark)})$") for mark in _MARKS)
+    if pc.sum(pc.or_(point, comma), min_count=0).as_py() * 2 <= len(texts):
+        return None
+    return _better_mark(pc.sum(point).as_py(), pc.sum(comma).as_py())
+
+
+def _better_mark(points: int, commas: int) -> Mark | None:
+    if points == commas:
+        return None
+    return "." if points > commas else ","
 
 
 def grouped_by_points(text: pd.Series) -> str | None:
@@ -63,7 +71,7 @@ def grouped_by_points(text: pd.Series) -> str | None:
     return padded[0].as_py() if bare and len(padded) else None
 
 
-def plain_numbers(text: pd.Series, mark: str | None) -> tuple[pd.Series, list[str], pd.Series] | None:
+def plain_numbers(text: pd.Series, mark: Mark | None) -> tuple[pd.Series, list[str], pd.Series] | None:
     """The quick way, for a column of ordinary numbers: its values, notes, and the gap words met."""
     cells = pa.array(text)
     try:
@@ -81,7 +89,7 @@ def plain_numbers(text: pd.Series, mark: str | None) -> tuple[pd.Series, list[st
     return pd.Series(values.to_numpy(zero_copy_only=False)), notes, gaps.to_pandas().value_counts()
 
 
-def _cast(cells: pa.Array, mark: str | None) -> tuple[pa.Array, pa.Array, pa.Array]:
+def _cast(cells: pa.Array, mark: Mark | None) -> tuple[pa.Array, pa.Array, pa.Array]:
     written = pc.not_equal(cells, "")
     cells = pc.ascii_trim_whitespace(cells)
     gap = pc.is_in(cells, pa.array(["", *GAPS]))
@@ -94,51 +102,86 @@ def _cast(cells: pa.Array, mark: str | None) -> tuple[pa.Array, pa.Array, pa.Arr
     return cells, pc.cast(cells, pa.float64()), gaps
 
 
-def read_numbers(texts: pd.Series, mark: str | None) -> Reading:
+def read_numbers(texts: pd.Series, mark: Mark | None) -> Reading:
     """Read distinct texts with the decimal mark that fits most of them; `mark` settles a tie."""
-    bare, notes = _undress(texts)
-    percent = bare.str.endswith("%", na=False)
-    bare = bare.str.replace(" ?%$", "", regex=True)
-    fits = {option: bare.str.fullmatch(f"(?:{_grammar(option)})", na=False) for option in _MARKS}
-    points = fits["."].sum()
-    commas = fits[","].sum()
-    chosen = (mark or ".") if points == commas else "." if points > commas else ","
-    bare = bare.where(fits[chosen])
-    ambiguous = mark is None and points == commas and bare.str.contains(",", regex=False, na=False).any()
-
-    plain = bare.str.replace("[, ']" if chosen == "." else "[. ']", "", regex=True)
-    plain = plain.mask(bare.str.fullmatch(r"[+-]?\d\.\d+[eE][+-]\d+", na=False), bare)
-    if (plain.str.len() < bare.str.len()).any():
-        notes.append("thousands separators removed")
-    if plain.str.contains(",", regex=False, na=False).any():
-        plain = plain.str.replace(",", ".", regex=False)
-        notes.append("decimal commas read as points")
-    if (percent & fits[chosen]).any():
-        # Moving the point in the text gives the float nearest to 0.07, which 7 / 100 need not be.
-        plain = plain.mask(percent, (plain + "e-2").mask(plain.str.contains("[eEiI]", na=False)))
-        notes.append("percentages read as fractions of 1")
-    return Reading(plain, tuple(notes), bool(ambiguous))
+    texts = _in_ascii(texts)
+    currency = _shared_currency(texts)
+    unit = _shared_unit(texts)
+    bare = undress(texts, currency, unit)
+    better = _better_mark(bare.fits(".").sum(), bare.fits(",").sum())
+    chosen = better or mark or "."
+    fitting = bare.digits[bare.fits(chosen)]
+    ambiguous = better is None and mark is None and bool(fitting.str.contains(",", regex=False).any())
+    return replace(bare.read(chosen), ambiguous=ambiguous, currency=currency, unit=unit)
 
 
-def _undress(texts: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Take off a currency sign or unit that the column shares, and put the minus sign in front."""
+@dataclass(frozen=True)
+class Bare:
+    """Texts without their currency sign, unit or percent sign, and with the minus sign in front."""
+
+    digits: pd.Series
+    percent: pd.Series
+    notes: tuple[str, ...]
+
+    def fits(self, mark: Mark) -> pd.Series:
+        return self.digits.str.fullmatch(f"(?:{_grammar(mark)})", na=False)
+
+    def read(self, mark: Mark) -> Reading:
+        notes = list(self.notes)
+        fits = self.fits(mark)
+        digits = self.digits.where(fits)
+        plain = digits.str.replace("[, ']" if mark == "." else "[. ']", "", regex=True)
+        plain = plain.mask(digits.str.fullmatch(r"[+-]?\d\.\d+[eE][+-]\d+", na=False), digits)
+        if (plain.str.len() < digits.str.len()).any():
+            notes.append("thousands separators removed")
+        if plain.str.contains(",", regex=False, na=False).any():
+            plain = plain.str.replace(",", ".", regex=False)
+            notes.append("decimal commas read as points")
+        if (self.percent & fits).any():
+            # Moving the point in the text gives the float nearest to 0.07, which 7 / 100 need not be.
+            plain = plain.mask(self.percent, (plain + "e-2").mask(plain.str.contains("[eEiI]", na=False)))
+            notes.append("percentages read as fractions of 1")
+        return Reading(plain, tuple(notes), mark=mark)
+
+
+def undress(texts: pd.Series, currency: str | None, unit: str | None) -> Bare:
+    """`currency` holds the signs that may be taken off."""
     notes = []
-    if not pc.all(pc.string_is_ascii(pa.array(texts))).as_py():
-        texts = texts.str.normalize("NFKC").str.replace("−", "-").str.replace("’", "'")
-    priced = texts.str.contains(CURRENCY, na=False)
-    if priced.any() and texts[priced].str.replace(f".*({CURRENCY}).*", r"\1", regex=True).nunique() == 1:
-        texts = texts.str.replace(f"^([-+(]?){CURRENCY} ?| ?{CURRENCY}$", r"\1", regex=True)
-        notes.append("currency signs removed")
+    texts = _in_ascii(texts)
+    edits = [
+        (currency and f"^([-+(]?)[{currency}] ?| ?[{currency}]$", r"\1", "currency signs removed"),
+        (unit and f" {unit.replace('.', '[.]')}$", "", "the unit after each number removed"),
+        (_NEGATIVE, r"-\1\2", "numbers in brackets or with a trailing minus read as negative"),
+    ]
+    for pattern, replacement, note in edits:
+        edited = texts.str.replace(pattern, replacement, regex=True) if pattern else texts
+        if not edited.equals(texts):
+            notes.append(note)
+        texts = edited
+    return Bare(texts.str.replace(" ?%$", "", regex=True), texts.str.endswith("%", na=False), tuple(notes))
+
+
+def _in_ascii(texts: pd.Series) -> pd.Series:
+    """Full-width digits, the typographer's minus and the like in their plain forms."""
+    if pc.all(pc.string_is_ascii(pa.array(texts))).as_py() is not False:
+        return texts
+    return texts.str.normalize("NFKC").str.replace("−", "-").str.replace("’", "'")
+
+
+def _shared_currency(texts: pd.Series) -> str | None:
+    priced = texts[texts.str.contains(CURRENCY, na=False)]
+    signs = priced.str.replace(f".*({CURRENCY}).*", r"\1", regex=True).unique()
+    return str(signs[0]) if len(signs) == 1 and len(signs[0]) == 1 else None
+
+
+def _shared_unit(texts: pd.Series) -> str | None:
     measured = texts.str.contains(_UNIT, na=False)
-    if measured.mean() > 0.5 and texts[measured].str.replace(".* ", "", regex=True).nunique() == 1:
-        bare = texts.str.replace(_UNIT, "", regex=True)
-        if is_quantity(pd.to_numeric(bare.str.replace(",", "."), errors="coerce").dropna()):
-            texts = bare
-            notes.append("the unit after each number removed")
-    signed = texts.str.replace(r"^\(([\d.,' ]+%?)\)$|^([\d.,' ]*\d)-$", r"-\1\2", regex=True)
-    if (signed != texts).any():
-        notes.append("numbers in brackets or with a trailing minus read as negative")
-    return signed, notes
+    units = texts[measured].str.replace(".* ", "", regex=True).unique()
+    if measured.mean() <= 0.5 or len(units) != 1:
+        return None
+    bare = texts.str.replace(_UNIT, "", regex=True).str.replace(f"{CURRENCY} ?", "", regex=True)
+    numbers = pd.to_numeric(bare.str.replace(",", "."), errors="coerce").dropna()
+    return str(units[0]) if is_quantity(numbers) else None
 
 
 def is_quantity(values: pd.Series) -> bool:

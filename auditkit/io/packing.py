@@ -1,19 +1,22 @@
-"""Compressed files, and the limits on a table's size."""
+"""A file's bytes, whether or not it is compressed, and the limits on a table's size."""
 
 import bz2
-import contextlib
 import gzip
+import io
 import lzma
 import re
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import pyarrow as pa
+
 from auditkit.errors import InputError
 from auditkit.io import limits
+
+Content = Path | memoryview
+"""A file on disk, or the bytes that were unpacked from it."""
 
 _STREAMS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
@@ -34,45 +37,45 @@ def check_bytes(size: float) -> None:
         )
 
 
-def signature(path: Path) -> bytes:
+def opened(content: Content) -> pa.NativeFile:
+    return pa.OSFile(str(content)) if isinstance(content, Path) else pa.BufferReader(content)
+
+
+def size_of(content: Content) -> int:
+    return content.stat().st_size if isinstance(content, Path) else len(content)
+
+
+def content_of(path: Path) -> Content:
     with path.open("rb") as file:
-        return file.read(16)
-
-
-@contextlib.contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
-    """The file itself or, if it is compressed, a temporary copy of its content."""
-    with contextlib.ExitStack() as stack:
-        raw = stack.enter_context(path.open("rb"))
         try:
-            if (stream := _open(path, raw)) is not None:
-                size = path.stat().st_size
-                path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "table")
-                with stream, path.open("wb") as copy:
-                    while block := stream.read(2**20):
-                        copy.write(block)
-                        # The rate so far refuses a huge file long before it has filled the disk.
-                        if copy.tell() > limits.MAX_UNPACKED_BYTES / 32:
-                            check_bytes(copy.tell() * size / raw.tell())
+            stream = _decompressor(file)
+            if stream is None:
+                return path
+            unpacked = io.BytesIO()
+            while block := stream.read(2**24):
+                unpacked.write(block)
+                # The rate so far refuses a huge file long before it has filled the memory.
+                if unpacked.tell() > limits.MAX_UNPACKED_BYTES / 32:
+                    check_bytes(unpacked.tell() * size_of(path) / file.tell())
+            return unpacked.getbuffer()
         except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise InputError(f"The file cannot be unpacked ({error}). Fetch or export it again.") from None
-        yield path
 
 
-def _open(path: Path, raw: IO[bytes]) -> IO[bytes] | None:
-    start = signature(path)
+def _decompressor(file: IO[bytes]) -> Any:
+    start = file.read(8)
+    file.seek(0)
     for magic, opener in _STREAMS.items():
         if re.match(magic, start):
-            stream: IO[bytes] = opener(raw)
-            return stream
+            return opener(file)
     if not start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return None
-    archive = zipfile.ZipFile(raw)
-    check_bytes(sum(member.file_size for member in archive.infolist()))
+    archive = zipfile.ZipFile(file)
     if _WORKBOOK_PARTS & set(archive.namelist()):
         return None
     # Skip folders, and the hidden files that macOS adds.
     files = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.[^/]*$", name)]
     if len(files) != 1:
         raise InputError(f"The zip archive holds {len(files)} files. Unpack it and name the one with the table.")
+    check_bytes(archive.getinfo(files[0]).file_size)
     return archive.open(files[0])

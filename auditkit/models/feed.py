@@ -33,11 +33,6 @@ class Feed:
     spellings: dict[str, list[Any]] = field(default_factory=dict)
     """The levels that a fitted model knows, for columns that were read as another type."""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A feed that the first release saved has fewer fields."""
-        container = Container("numpy") if state.pop("arrays", False) else Container()
-        vars(self).update({"spellings": {}, "container": container, **state})
-
     @property
     def digest(self) -> str:
         return digest(self.inputs, self.form, self.categories, self.container, self.names, self.spellings)

@@ -25,7 +25,7 @@ SAMPLE_ROWS = 100
 
 def _given(inputs: Inputs) -> dict[str, pd.Series]:
     """The training table's cells as they came, by the names that auditkit uses."""
-    return dict(zip(inputs.data.frame.columns, (cells for _, cells in inputs.data.given.items()), strict=True))
+    return {name: inputs.data.as_given(name) for name in inputs.data.frame.columns}
 
 
 def _our_names(theirs: tuple[str, ...], given: dict[str, pd.Series]) -> tuple[str, ...]:

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from auditkit.compat import NATIVE_TEXT
 from auditkit.errors import InputError
-from auditkit.io.cells import Change, as_dates, tidy
+from auditkit.io.cells import tidy
+from auditkit.io.dates import as_dates
+from auditkit.io.schema import Change
 from auditkit.study.blocks import ReadOptions
 
 DAYS = [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-03")]
@@ -67,7 +69,6 @@ def test_names_become_unique_text_without_taking_one_in_use():
         (["7%", "1.1 %"], [0.07, 0.011], "float64", "percentages read as fractions of 1"),
         (["1.5 kg", "2 kg"], [1.5, 2], "float64", "the unit after each number removed"),
         (["−1", "２"], [-1, 2], "int64", ""),
-        (["020", "100"], [20, 100], "int64", "leading zeros dropped"),
         (["9007199254740993", "1"], [2**53 + 1, 1], "int64", ""),
         (["TRUE", "false", " True"], [True, False, True], "bool", ""),
         ([True, None], [True, None], "boolean", ""),
@@ -123,6 +124,9 @@ def test_a_stray_word_among_measurements_is_a_gap_and_is_not_quoted():
         ["12345678901234567890123", "12345678901234567890124"],
         ["9007199254740993", "9007199254740992", None],
         ["01", "1", "2"],
+        ["020", "100"],
+        ["250.1", "250.10"] * 2,
+        ["1.10", "1.20", "2.0"] * 2,
         ["$1", "$2", "3", "4", "€1"],
     ],
 )
@@ -186,7 +190,7 @@ def test_day_and_month_are_never_guessed(cells):
     assert (values, dtype) == (cells, NATIVE_TEXT)
     assert "data.day_first" in said
     with pytest.raises(InputError, match=r"'when'.*data\.day_first"):
-        as_dates(pd.Series(cells, name="when"), ReadOptions())
+        as_dates(pd.Series(cells, name="when"), None)
 
 
 def test_the_day_first_setting_settles_the_order():
@@ -195,12 +199,12 @@ def test_the_day_first_setting_settles_the_order():
 
 
 def test_a_time_column_may_hold_months_or_numbers_but_not_other_words():
-    months = as_dates(pd.Series(["2024-02", None, "Jan 2024"], index=[5, 6, 7]), ReadOptions())
+    months = as_dates(pd.Series(["2024-02", None, "Jan 2024"], index=[5, 6, 7]), None)
     assert months.dropna().to_dict() == {5: pd.Timestamp("2024-02-01"), 7: pd.Timestamp("2024-01-01")}
-    assert as_dates(pd.Series([2021, 2020]), ReadOptions()).tolist() == [2021, 2020]
+    assert as_dates(pd.Series([2021, 2020]), None).tolist() == [2021, 2020]
     for word in ("soon", "now"):
         with pytest.raises(InputError, match=f"1 cell that cannot be read as a date, such as '{word}'"):
-            as_dates(pd.Series(["2024-01-31", word]), ReadOptions())
+            as_dates(pd.Series(["2024-01-31", word]), None)
 
 
 def test_version_numbers_are_not_dates():

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from auditkit.data.dataset import build_dataset
-from auditkit.data.inputs import Inputs, Source
+from auditkit.data.inputs import Inputs
+from auditkit.data.source import Source
 from auditkit.errors import InputError
 from auditkit.study import build_study
 from auditkit.study.blocks import ReadOptions

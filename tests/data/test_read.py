@@ -193,7 +193,7 @@ def test_another_encoding_needs_the_setting(path, encoding):
         ("a,b\n" + "1,2\n" * 500 + "1,2,3\n", {}, "Line 502 has 3 cells but the table has 2"),
         ("a,b,c\n1,2,3\n1,2\n4,5,6\n", {}, "Line 3 has 2 cells"),
         ("a,b,c\n1,2\n4,5,6\n7,8,9\n", {}, "Line 2 has 2 cells"),
-        ("a,b\n1,2,3\n4,5,6\n", {}, "Line 2 has 3 cells"),
+        ("a,b\n1,2,3\n1,5,6\n", {}, "Line 2 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', {}, "row 2 is never closed"),
         ('[{"a": 1}]', {}, "JSON"),
         (gzip.compress(CSV.encode())[:-20], {}, "cannot be unpacked"),
@@ -214,8 +214,8 @@ def test_a_bad_file_or_setting_is_refused_with_its_cause(path, content, options,
 
 
 def test_a_missing_file_a_folder_and_a_zip_of_several_files_are_refused(path):
-    for place in (path, path.parent):
-        with pytest.raises(InputError, match="Cannot read"):
+    for place, message in ((path, "Cannot read"), (path.parent, "no Parquet files")):
+        with pytest.raises(InputError, match=message):
             read(place)
     write_zip(path, {"a.csv": CSV, "b.csv": CSV})
     with pytest.raises(InputError, match="holds 2 files"):

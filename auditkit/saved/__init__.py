@@ -1,0 +1,1 @@
+"""The audited model as a file, and scoring new rows with it."""
