@@ -1,6 +1,6 @@
 """SHAP values: exact for trees and linear models, sampled for any other."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 import xgboost
 from scipy import sparse
 
+from auditkit.models.anatomy import library_of
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model
 from auditkit.stats.arrays import Array, Rows
@@ -19,6 +20,8 @@ SAMPLING_BUDGET = 8000
 """Predictions that the sampling explainer may ask of one model."""
 BACKGROUND_ROWS = 6
 SCIKIT_TREES = ("DecisionTree", "ExtraTree", "RandomForest", "GradientBoosting", "HistGradientBoosting")
+Explained = tuple[Array, Array]
+"""Values as rows × columns × outputs, and the output that they should add up to."""
 
 
 def adds_up(values: Array, output: Array) -> bool:
@@ -44,36 +47,39 @@ def _output(estimator: Any, matrix: Any) -> Array:
     return np.asarray(getattr(estimator, method)(matrix))
 
 
-def _values_and_output(estimator: Any, matrix: Any) -> tuple[Array, Array] | None:
-    library = type(estimator).__module__.partition(".")[0]
-    name = type(estimator).__name__
-    count = matrix.shape[0]
-    if isinstance(estimator, xgboost.XGBModel):
-        rows = xgboost.DMatrix(matrix, missing=estimator.missing, enable_categorical=True)
-        rounds = (0, getattr(estimator, "best_iteration", -1) + 1)
-        values = estimator.get_booster().predict(rows, pred_contribs=True, strict_shape=True, iteration_range=rounds)
-        return values[:, :, :-1].transpose(0, 2, 1), estimator.predict(matrix, output_margin=True)
-    if library == "lightgbm" and not sparse.issparse(matrix):
-        values = estimator.predict(matrix, pred_contrib=True).reshape(count, -1, matrix.shape[1] + 1)
-        return values[:, :, :-1].transpose(0, 2, 1), estimator.predict(matrix, raw_score=True)
-    if library == "catboost":
-        import catboost  # The user's library, and no dependency of ours.
+def _without_base(values: Array, matrix: Any) -> Array:
+    """Boosting libraries give rows × outputs × columns, with the base value as a last column."""
+    rows, columns = matrix.shape
+    return values.reshape(rows, -1, columns + 1)[:, :, :-1].transpose(0, 2, 1)
 
-        pool = catboost.Pool(matrix, cat_features=estimator.get_cat_feature_indices())
-        values = estimator.get_feature_importance(pool, type="ShapValues", thread_count=1)
-        values = values.reshape(count, -1, matrix.shape[1] + 1)
-        return values[:, :, :-1].transpose(0, 2, 1), estimator.predict(pool, prediction_type="RawFormulaVal")
-    if library != "sklearn":
-        return None
-    if hasattr(estimator, "coef_"):
-        centred = _dense(matrix) - _dense(matrix).mean(axis=0)
-        return centred[:, :, None] * np.atleast_2d(_dense(estimator.coef_)).T, _output(estimator, matrix)
-    # TreeExplainer is silently wrong on histogram boosting's own categories, and refuses multiclass boosting.
-    unsupported = getattr(estimator, "is_categorical_", None) is not None or (
-        name.startswith("GradientBoosting") and estimator.n_trees_per_iteration_ > 1
-    )
-    if not name.startswith(SCIKIT_TREES) or unsupported:
-        return None
+
+def _xgboost(estimator: Any, matrix: Any) -> Explained:
+    rows = xgboost.DMatrix(matrix, missing=estimator.missing, enable_categorical=True)
+    rounds = (0, getattr(estimator, "best_iteration", -1) + 1)
+    values = estimator.get_booster().predict(rows, pred_contribs=True, strict_shape=True, iteration_range=rounds)
+    return _without_base(values, matrix), estimator.predict(matrix, output_margin=True)
+
+
+def _lightgbm(estimator: Any, matrix: Any) -> Explained:
+    # It reads an absent cell as 0, so a dense copy changes nothing.
+    rows = _dense(matrix) if sparse.issparse(matrix) else matrix
+    return _without_base(estimator.predict(rows, pred_contrib=True), rows), estimator.predict(matrix, raw_score=True)
+
+
+def _catboost(estimator: Any, matrix: Any) -> Explained:
+    import catboost  # The user's library, and no dependency of ours.
+
+    pool = catboost.Pool(matrix, cat_features=estimator.get_cat_feature_indices(), thread_count=1)
+    values = estimator.get_feature_importance(pool, type="ShapValues", thread_count=1)
+    return _without_base(values, matrix), estimator.predict(pool, prediction_type="RawFormulaVal")
+
+
+def _linear(estimator: Any, matrix: Any) -> Explained:
+    centred = _dense(matrix) - _dense(matrix).mean(axis=0)
+    return centred[:, :, None] * np.atleast_2d(_dense(estimator.coef_)).T, _output(estimator, matrix)
+
+
+def _scikit_trees(estimator: Any, matrix: Any) -> Explained:
     import shap  # Slow to import, and not needed for boosted or linear models.
 
     nodes = sum(tree.tree_.node_count for tree in np.ravel(getattr(estimator, "estimators_", np.array([]))))
@@ -83,12 +89,38 @@ def _values_and_output(estimator: Any, matrix: Any) -> tuple[Array, Array] | Non
     return values.reshape(*matrix.shape, -1), _output(estimator, matrix)
 
 
+def _explainer(estimator: Any) -> Callable[[Any, Any], Explained] | None:
+    library = library_of(estimator)
+    if library != "sklearn":
+        return {"xgboost": _xgboost, "lightgbm": _lightgbm, "catboost": _catboost}.get(str(library))
+    if hasattr(estimator, "coef_"):
+        return _linear
+    # TreeExplainer is silently wrong on histogram boosting's own categories.
+    has_categories = getattr(estimator, "is_categorical_", None) is not None
+    return _scikit_trees if type(estimator).__name__.startswith(SCIKIT_TREES) and not has_categories else None
+
+
 def exact_contributions(estimator: Any, matrix: Any) -> Array | None:
     """Values for the estimator's own inputs. In a binary task, those of its second class."""
-    found = _values_and_output(estimator, matrix)
-    if found is None or not adds_up(*found):
+    explainer = _explainer(estimator)
+    if explainer is None:
         return None
-    return found[0][:, :, 1:] if found[0].shape[2] == 2 else found[0]
+    values, output = explainer(estimator, matrix)
+    if not adds_up(values, output):
+        return None
+    return values[:, :, 1:] if values.shape[2] == 2 else values
+
+
+def _walk(model: Model, batch: Batch, start: int, turns: Array) -> Array:
+    """How the score moves as each column, in its turn, changes from the row `start` to the batch's row."""
+    width = len(batch.names)
+    switched = turns[:, None, :] < np.arange(width + 1)[None, :, None]
+    origins = np.where(switched, batch.rows[:, None, None], start).reshape(-1, width)
+    columns = {name: batch.table.columns[name].take(origins[:, place]) for place, name in enumerate(batch.names)}
+    mixed = batch.table.take(origins[:, 0]).with_columns(columns)
+    score = model.predict(Batch(mixed, batch.names, np.arange(len(origins)))).score
+    steps = np.diff(score.reshape(len(batch.rows), width + 1, -1), axis=1)
+    return np.take_along_axis(steps, turns[:, :, None], axis=1)
 
 
 def sampled_contributions(model: Model, batch: Batch, pool: Rows) -> Array:
@@ -96,26 +128,19 @@ def sampled_contributions(model: Model, batch: Batch, pool: Rows) -> Array:
 
     Each ordering walks from a background row to the explained row, one column at a time, so the values
     add up by construction. Every other ordering reverses the one before, which cancels much of the noise.
+
+    shap's PermutationExplainer is the same method, and does not serve here. It draws from numpy's global
+    generator, so two threads change each other's values. It also compiles for 5 s in each process, and calls
+    the model for each row apart: 1.7 s against 0.12 s for 148 rows through a ColumnTransformer.
     """
     width = len(batch.names)
     rng = np.random.default_rng(0)
-    rows = batch.rows[: max(FEWEST_ROWS, SAMPLING_BUDGET // (BACKGROUND_ROWS * (width + 1)))]
-    background = np.repeat(rng.choice(pool, BACKGROUND_ROWS // 2), 2)
-    values = []
-    orderings = [rng.permuted(np.tile(np.arange(width), (len(rows), 1)), axis=1) for _ in background[::2]]
-    for start, turns in zip(background, (way for one in orderings for way in (one, width - 1 - one)), strict=True):
-        switched = turns[:, None, :] < np.arange(width + 1)[None, :, None]
-        origins = np.where(switched, rows[:, None, None], start).reshape(-1, width)
-        mixed = batch.table.take(origins[:, 0])
-        mixed = replace(
-            mixed,
-            columns={
-                **mixed.columns,
-                **{name: batch.table.columns[name].take(origins[:, place]) for place, name in enumerate(batch.names)},
-            },
-        )
-        score = model.predict(Batch(mixed, batch.names, np.arange(len(origins)))).score
-        steps = np.diff(score.reshape(len(rows), width + 1, -1), axis=1)
-        values.append(np.take_along_axis(steps, turns[:, :, None], axis=1))
-    mean: Array = np.mean(values, axis=0)
+    affordable = SAMPLING_BUDGET // (BACKGROUND_ROWS * (width + 1))
+    explained = Batch(batch.table, batch.names, batch.rows[: max(FEWEST_ROWS, affordable)])
+    walks = []
+    for start in rng.choice(pool, BACKGROUND_ROWS // 2):
+        turns = rng.permuted(np.tile(np.arange(width), (len(explained.rows), 1)), axis=1)
+        walks.append(_walk(model, explained, start, turns))
+        walks.append(_walk(model, explained, start, width - 1 - turns))
+    mean: Array = np.mean(walks, axis=0)
     return mean

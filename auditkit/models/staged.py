@@ -117,17 +117,24 @@ class Staged(Recipe):
         return SuppliedModel(make_pipeline(*prepared.transformers, estimator), feed, present, task, prepared.shapes)
 
 
+def _suits(step: Step, task: Task) -> bool:
+    if step.step == "woe_encode":
+        return task.name == "binary"
+    return task.classifies or step.step not in (*SAMPLERS, "class_weight")
+
+
 def staged(spec: CandidateSpec, study: Study, task: Task) -> Staged:
     """The recipe of a candidate, refused here if it does not suit the task."""
     where = f"The candidate {spec.name!r}"
     estimator = _estimator(spec.model, task)
-    for step in (step.step for step in spec.steps):
-        if (step in (*SAMPLERS, "class_weight") and not task.classifies) or (
-            step == "woe_encode" and task.name != "binary"
-        ):
-            raise InputError(f"{where} has the step {step}, which does not apply to a {task.name} task. Remove it.")
+    for step in spec.steps:
+        if not _suits(step, task):
+            raise InputError(
+                f"{where} has the step {step.step}, which does not apply to a {task.name} task. Remove it."
+            )
     asked = spec.space or (study.tuning.space if spec.tune else {})
-    for name in [name for name in (*spec.params, *asked) if name not in estimator.get_params()]:
-        raise InputError(f"{where} has no parameter {name!r}. {suggest(name, estimator.get_params())}")
+    for name in (*spec.params, *asked):
+        if name not in estimator.get_params():
+            raise InputError(f"{where} has no parameter {name!r}. {suggest(name, estimator.get_params())}")
     known = {name: span for name, span in space_for(estimator).items() if name not in spec.params}
     return Staged(name=spec.name, spec=spec, seed=study.seed, space=asked or (known if spec.tune else {}))

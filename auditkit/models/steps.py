@@ -12,7 +12,7 @@ from auditkit import compat
 from auditkit.data.task import Task
 from auditkit.stats.arrays import Array
 from auditkit.stats.ranks import correlations, families
-from auditkit.study.candidates import Step
+from auditkit.study.candidates import SAMPLERS, Step
 
 TAKES_GAPS = ("drop_missing", "impute", "drop_constant", "drop_low_variance", "scale")
 
@@ -109,11 +109,36 @@ def _sampler(name: str, y: Array, seed: int) -> Any:
     return over_sampling.ADASYN(n_neighbors=neighbours, random_state=seed)
 
 
+def _lasso_selector(penalty: float, matrix: Array, y: Array, task: Task, seed: int) -> Any:
+    """Keeps every column with a weight, and at least one."""
+    lasso = linear_model.Lasso(alpha=penalty * float(np.std(y)))
+    if task.classifies:
+        lasso = linear_model.LogisticRegression(
+            C=1 / (penalty * len(y)), solver="saga", random_state=seed, **compat.logistic_penalty(1)
+        )
+    weights = np.atleast_2d(lasso.fit(matrix, y).coef_)
+    count = max(int(np.any(weights != 0, axis=0).sum()), 1)
+    return feature_selection.SelectFromModel(lasso, threshold=-np.inf, max_features=count, prefit=True)
+
+
+def _selector(name: str, count: int, task: Task, seed: int) -> Any:
+    if name == "select_importance":
+        forest = ensemble.ExtraTreesClassifier if task.classifies else ensemble.ExtraTreesRegressor
+        ranker = forest(50, min_samples_leaf=3, max_features="sqrt", random_state=seed)
+        return feature_selection.SelectFromModel(ranker, threshold=-np.inf, max_features=count)
+    linear = linear_model.RidgeClassifier(class_weight="balanced") if task.classifies else linear_model.Ridge()
+    if name == "select_rfe":
+        return feature_selection.RFE(linear, n_features_to_select=count, step=0.1)
+    scoring = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}[task.name]
+    return feature_selection.SequentialFeatureSelector(
+        linear, n_features_to_select=count, direction=name.removeprefix("select_"), scoring=scoring, cv=3
+    )
+
+
 def build_step(step: Step, matrix: Array, y: Array, task: Task, seed: int) -> Any:
     """Counts of columns are cut to what the earlier steps have left. None when there is nothing to do."""
     name = step.step
     value = step.value
-    width = matrix.shape[1]
     if name in ("drop_missing", "drop_constant", "drop_correlated"):
         return ColumnFilter(name, value)
     if name == "drop_low_variance":
@@ -124,29 +149,8 @@ def build_step(step: Step, matrix: Array, y: Array, task: Task, seed: int) -> An
         return preprocessing.StandardScaler()
     if name == "pca":
         return decomposition.PCA(value if value < 1 else min(value, *matrix.shape), svd_solver="full")
-    if not name.startswith("select_"):
+    if name in SAMPLERS:
         return _sampler(name, y, seed)
     if name == "select_l1":
-        sparse = linear_model.Lasso(alpha=value * float(np.std(y)))
-        if task.classifies:
-            sparse = linear_model.LogisticRegression(
-                C=1 / (value * len(y)), solver="saga", random_state=seed, **compat.logistic_penalty(1)
-            )
-        # Every column with a weight, and at least one.
-        weights = np.atleast_2d(sparse.fit(matrix, y).coef_)
-        count = max(int(np.any(weights != 0, axis=0).sum()), 1)
-        return feature_selection.SelectFromModel(sparse, threshold=-np.inf, max_features=count, prefit=True)
-    if value >= width:
-        return None
-    linear = linear_model.RidgeClassifier(class_weight="balanced") if task.classifies else linear_model.Ridge()
-    if name == "select_importance":
-        forest = ensemble.ExtraTreesClassifier if task.classifies else ensemble.ExtraTreesRegressor
-        ranker = forest(50, min_samples_leaf=3, max_features="sqrt", random_state=seed)
-        return feature_selection.SelectFromModel(ranker, threshold=-np.inf, max_features=value)
-    if name == "select_rfe":
-        return feature_selection.RFE(linear, n_features_to_select=value, step=0.1)
-    scoring = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}[task.name]
-    direction = name.removeprefix("select_")
-    return feature_selection.SequentialFeatureSelector(
-        linear, n_features_to_select=value, direction=direction, scoring=scoring, cv=3
-    )
+        return _lasso_selector(value, matrix, y, task, seed)
+    return _selector(name, value, task, seed) if value < matrix.shape[1] else None

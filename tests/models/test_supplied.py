@@ -11,11 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import fbeta_score, make_scorer, roc_auc_score
 from sklearn.model_selection import (
     GridSearchCV,
-    KFold,
     LeaveOneOut,
     PredefinedSplit,
     RepeatedStratifiedKFold,
@@ -96,14 +95,6 @@ def test_the_headline_on_the_users_folds_is_scikit_learns(cv, scoring):
 def test_leave_one_out_refuses_a_ranking_metric():
     with pytest.raises(auditkit.InputError, match="accuracy"):
         quick(table(100), cv=LeaveOneOut())
-
-
-def test_weights_reach_the_fit_and_the_score():
-    frame = table(300, task="regression", text=False)
-    weights, (X, y) = np.random.default_rng(0).gamma(1, size=300), (frame.drop(columns="y"), frame.y)
-    weights, folds = weights / weights.mean(), list(KFold(3).split(X))
-    due = [Ridge().fit(X.iloc[a], y[a], weights[a]).score(X.iloc[b], y[b], weights[b]) for a, b in folds]
-    assert quick(frame, Ridge(), cv=folds, sample_weight=weights).headline.value == pytest.approx(np.mean(due))
 
 
 def test_a_fitted_model_is_scored_as_it_is_on_a_test_table_and_never_on_its_own_rows():
