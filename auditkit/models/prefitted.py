@@ -1,9 +1,11 @@
 """The user's fitted model as it came: a recipe whose `fit` learns nothing."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from auditkit.data.table import digest
 from auditkit.models.anatomy import THRESHOLDS, fitted_layers, resamples, weighs_classes
@@ -44,7 +46,15 @@ def _declared_thresholds(model: SuppliedModel) -> list[float]:
     """A threshold wrapper's line, for either class as the positive one, and for either kind of score."""
     wrappers = [layer for layer in fitted_layers(model.estimator) if isinstance(layer, THRESHOLDS)]
     lines = [getattr(wrapper, "best_threshold_", None) or getattr(wrapper, "threshold", 0.0) for wrapper in wrappers]
-    return [float(way) for line in lines if line != "auto" for way in (line, 1 - line, -line)]
+    return [
+        float(way) for line in lines if line != "auto" for way in (line, 1 - line, -line, expit(line), expit(-line))
+    ]
+
+
+def _roundest(above: float, at_most: float) -> float:
+    """People choose round numbers, so of the lines that fit its labels the roundest is the likeliest."""
+    floors = (math.floor(at_most * 10**places) / 10**places for places in range(12))
+    return next((line for line in floors if above < line <= at_most), float(at_most))
 
 
 def own_threshold(model: SuppliedModel, answers: Prediction) -> float | None:
@@ -62,7 +72,9 @@ def own_threshold(model: SuppliedModel, answers: Prediction) -> float | None:
     for line in (*_declared_thresholds(model), usual):
         if highest_unflagged <= line <= lowest_flagged:
             return None if line == usual else max(line, float(np.nextafter(highest_unflagged, np.inf)))
-    return float(lowest_flagged) if highest_unflagged < lowest_flagged < np.inf else None
+    return (
+        _roundest(highest_unflagged, lowest_flagged) if -np.inf < highest_unflagged < lowest_flagged < np.inf else None
+    )
 
 
 def as_it_came(name: str, estimator: Any, feed: Feed, rows: Batch) -> Prefitted:

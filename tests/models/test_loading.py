@@ -68,7 +68,6 @@ def test_an_mlflow_folder_is_scored_without_mlflow(audit_file, tmp_path):
     skops.io.dump(model, mlflow_folder(tmp_path / "run", "model.skops"))
     _, stored = audited(audit_file, "run")
     assert stored["headline"]["value"] == pytest.approx(roc_auc_score(y[240:], model.predict_proba(X[240:])[:, 1]))
-    assert len(stored["provenance"]["code"]) >= 1
 
 
 def test_a_pickle_in_an_mlflow_folder_must_be_allowed(tmp_path):

@@ -77,7 +77,7 @@ EFFECTS = {
     "drop_low_variance": (1e-4, lambda made: width(made) == 13 and not keeps(made, "faint")),
     "drop_correlated": (0.9, lambda made: keeps(made, "a") and not keeps(made, "twin")),
     "scale": (None, lambda made: made.matrix[9].std(ddof=0) == pytest.approx(1)),
-    "pca": (3, lambda made: np.allclose(made.matrix.corr(), np.eye(3), atol=1e-6)),
+    "pca": (3, lambda made: width(made) == 3 and np.allclose(made.matrix.corr(), np.eye(3), atol=1e-6)),
     "select_importance": (4, lambda made: width(made) == 4 and keeps(made, "b")),
     "select_rfe": (6, lambda made: width(made) == 6 and keeps(made, "b")),
     "select_forward": (3, lambda made: width(made) == 3 and keeps(made, "b")),
