@@ -19,6 +19,7 @@ website:
           - docs/environment.md
           - docs/command-line.md
           - docs/python.md
+          - docs/models.md
           - docs/study.md
           - docs/inputs.md
           - docs/methods.md
