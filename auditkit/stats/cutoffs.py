@@ -24,11 +24,10 @@ class SharedCutoffs(Cutoffs):
     holdout_groups: int = cutoff(10, "Groups that a holdout needs")
     ample_rows: int = cutoff(10_000, "Held-out rows of the rarer class at which scoring every row adds nothing")
     fold_allowance: float = cutoff(0.4, "Share of Nadeau and Bengio's allowance for overlapping folds that is made")
-    faint_signal: float = cutoff(
-        3.0, "Standard errors of covariance with the target under which a model is near chance"
-    )
+    faint_signal: float = cutoff(3.0, "Standard errors from chance within which a model has learned little")
     choice_errors: float = cutoff(1.0, "Standard errors from the best within which the simplest model is chosen")
     twin_error: float = cutoff(0.7, "Least error of a difference between unlike models, as a share of one score's")
+    material_gain: float = cutoff(0.05, "Share of the error that another model or setting must remove for a warning")
     family: float = cutoff(0.9, "Rank correlation at which columns count as one family")
     suspect_growth: float = cutoff(2.2, "Growth of the error, on removal, that makes a column a suspect")
     split_growth: float = cutoff(1.25, "Growth of the error, under a stricter split, that is reported")

@@ -165,6 +165,11 @@ def compare(new: Score, old: Score, optimism: float = 0.0, *, paired: bool = Tru
     return difference(new.value - old.value, half, min(new.design.scarce, old.design.scarce), optimism)
 
 
+def matters(gain: Difference, over: Score, floor: float) -> bool:
+    """Whether a gain is large enough to act on: above the noise floor, and no trifle that a large table detects."""
+    return gain.value > max(floor, SHARED.material_gain * over.shortfall)
+
+
 def optimism_of_best(values: Sequence[float], terms: Sequence[Array], draws: int = 400) -> float:
     """How much the best of several scores on the same rows flatters the choice.
 

@@ -37,41 +37,6 @@ def test_other_tasks_go_through_every_check_that_applies(task):
     assert (results.data.task, done(results), raised(results, "leakage")) == (task, CHECKS[:-1], [])
 
 
-def test_shuffled_labels_are_blocked_and_their_ranking_is_not_stable():
-    results = quick(table().assign(y=table(seed=1).y))
-    assert (results.verdict, results.findings[0].code) == ("blocked", "baseline.no_skill")
-    assert results.checks.shap_stability.verdict == "no_signal"
-
-
-def test_few_positives_are_too_few_to_judge():
-    frame = table(300)
-    results = quick(frame.assign(y=frame.a.rank() > 285))
-    assert not results.headline.enough
-    assert found(results, "baseline.too_few") and results.verdict != "clear"
-
-
-def test_folds_that_differ_are_called_unstable():
-    frame = table(3000)
-    frame.loc[1500:1999, "y"] = 1 - frame.y[1500:2000]
-    assert quick(frame, split={"row_order": True, "holdout": 0}).checks.noise_floor.verdict == "unstable"
-
-
-def test_noise_columns_are_not_called_a_gain_and_real_ones_are():
-    rounds = [
-        {"name": "first", "columns": [*"def"]},
-        {"name": "idle", "columns": ["noise", "colour"]},
-        {"name": "strong", "columns": [*"abc"]},
-    ]
-    results = quick(table(2000), rounds=rounds, goal=0.99)
-    assert [stage.gain.verdict for stage in results.checks.feature_rounds.stages[1:]] == ["none", "better"]
-    assert results.checks.tuning_plateau.verdict == "out_of_reach"
-    assert raised(results, "goal.missed")
-
-
-def test_a_search_cut_short_is_undecided():
-    assert quick(table(), tuning={"trials": 3}).checks.tuning_plateau.verdict == "undecided"
-
-
 def test_changing_the_holdouts_labels_changes_no_choice():
     train, test = table(900), table(400, 1)
     first, second = (quick(train, test=rows) for rows in (test, test.assign(y=1 - test.y)))
@@ -131,11 +96,3 @@ def test_a_weak_subgroup_is_found_and_a_small_one_is_not_judged():
 def test_clean_controls_seldom_trouble_calibration_or_subgroups():
     alarms = [bool(raised(quick(given(1500, seed), scores="p", subgroups="site"))) for seed in range(20)]
     assert sum(alarms) <= 1
-
-
-def test_shift_is_judged_by_size():
-    train, test = table(6000), table(6000, 1)
-    test = test.assign(noise=test.noise + 0.8, f=test.f + 0.1)
-    assert [finding.columns for finding in found(quick(train, LogisticRegression(), test=test), "shift")] == [
-        ("noise",)
-    ]

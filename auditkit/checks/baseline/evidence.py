@@ -3,6 +3,8 @@
 from auditkit.results.records import Evidence
 from auditkit.stats.estimates import Difference, Estimate, Record
 
+SHOWN_MODELS = 7
+
 
 class Rung(Record):
     name: str
@@ -40,3 +42,10 @@ class Baseline(Evidence):
     """How many folds are behind the curve, where a costly model needs fewer than all."""
     more_rows: Difference | None
     """The gain from half the training rows to all of them."""
+
+    @property
+    def shown(self) -> list[Rung]:
+        """The ladder without the constant guess, less its weakest models where it is long."""
+        models = self.ladder[1:]
+        kept = sorted(models, key=lambda rung: (not rung.audited, -rung.score.value))[:SHOWN_MODELS]
+        return [rung for rung in models if rung in kept]

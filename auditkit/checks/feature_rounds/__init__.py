@@ -2,6 +2,7 @@
 
 from auditkit.checks.check import Check
 from auditkit.checks.feature_rounds import figures
+from auditkit.checks.feature_rounds.cutoffs import CUTOFFS
 from auditkit.checks.feature_rounds.evidence import FeatureRounds
 from auditkit.checks.feature_rounds.run import run
 
@@ -11,6 +12,7 @@ CHECK = Check(
     question="Did the features earn their place?",
     evidence=FeatureRounds,
     codes=("goal.missed", "goal.too_close", "rounds.harmful", "rounds.no_gain"),
+    cutoffs=CUTOFFS,
     run=run,
     figures=(figures.stages, figures.gains, figures.subsets),
     core=True,

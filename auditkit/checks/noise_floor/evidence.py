@@ -5,6 +5,8 @@ from typing import Literal
 from auditkit.results.records import Evidence
 from auditkit.stats.estimates import Estimate, Record
 
+Verdict = Literal["quiet", "unstable", "too_few"]
+
 
 class Bootstrap(Record):
     scores: tuple[float, ...]
@@ -13,7 +15,7 @@ class Bootstrap(Record):
 
 
 class NoiseFloor(Evidence):
-    verdict: Literal["quiet", "unstable", "too_few"]
+    verdict: Verdict
     folds: tuple[Estimate, ...]
     spread: Estimate
     sampling: float

@@ -7,10 +7,11 @@ import numpy as np
 from auditkit.checks.check import not_tested
 from auditkit.checks.context import Context
 from auditkit.checks.noise_floor.cutoffs import CUTOFFS
-from auditkit.checks.noise_floor.evidence import Bootstrap, NoiseFloor
+from auditkit.checks.noise_floor.evidence import Bootstrap, NoiseFloor, Verdict
 from auditkit.data.plan import Plan
 from auditkit.data.splits import scorable
 from auditkit.data.table import Split
+from auditkit.data.task import Task
 from auditkit.engine.job import Job
 from auditkit.results.records import Finding, Outcome
 from auditkit.stats.arrays import Rows
@@ -19,6 +20,7 @@ from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.intervals import TAIL, interval, margin, spread_limits, standard_error
 from auditkit.stats.metrics import AUC
+from auditkit.stats.scores import Score
 
 SEED_FOLDS = 2
 
@@ -52,7 +54,9 @@ def _bootstrap(context: Context, refits: int) -> Bootstrap:
 
     def drawn(rows: Rows) -> Rows:
         _, unit = np.unique(table.units[rows], return_inverse=True)
-        return np.repeat(rows, rng.multinomial(unit.max() + 1, np.full(unit.max() + 1, 1 / (unit.max() + 1)))[unit])
+        count = unit.max() + 1
+        times_drawn = rng.multinomial(count, np.full(count, 1 / count))
+        return np.repeat(rows, times_drawn[unit])
 
     splits = []
     everything = np.arange(len(table))
@@ -64,38 +68,57 @@ def _bootstrap(context: Context, refits: int) -> Bootstrap:
     return Bootstrap(scores=tuple(scores), middle=Estimate(value=middle, low=low, high=high))
 
 
+def _by_class_counts(score: Score) -> float | None:
+    """One fold's standard error from its two class counts alone."""
+    if score.metric is not AUC or score.parts[0].score.ndim > 1:
+        return None
+    errors = [hanley_mcneil(score.value, int(part.y.sum()), int((1 - part.y).sum())) for part in score.parts]
+    return _root_mean_square(errors)
+
+
+def _root_mean_square(errors: list[float]) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def _fold_scores(score: Score, task: Task) -> tuple[Estimate, ...]:
+    metric = score.metric
+    return tuple(
+        interval(float(value), margin(terms), task.scarce(part.y), metric.best, metric.worst)
+        for value, terms, part in zip(score.folds, score.fold_terms, score.parts, strict=True)
+    )
+
+
+def _spread(score: Score) -> Estimate:
+    spread = float(np.std(score.folds, ddof=1))
+    low, high = spread_limits(len(score.folds))
+    return Estimate(value=spread, low=spread * low, high=spread * high, enough=score.design.scarce >= SHARED.judge_rows)
+
+
+def _verdict(spread: Estimate, sampling: float, skill: float) -> Verdict:
+    if not spread.enough:
+        return "too_few"
+    # Refitting adds some spread of its own, and a perfect score leaves none to compare with.
+    beyond_sampling = sampling > 0 and spread.low > CUTOFFS.fold_excess * sampling
+    return "unstable" if beyond_sampling and spread.value > CUTOFFS.least_spread * skill else "quiet"
+
+
 def run(context: Context) -> Outcome:
-    dataset = context.dataset
-    metric = context.dataset.metric
     score = context.out_of_fold
     if len(score.folds) < 2:
         return not_tested("The splitter gives one fold, so there is no spread to measure."), []
-    spread = float(np.std(score.folds, ddof=1))
-    low, high = (spread * factor for factor in spread_limits(len(score.folds)))
-    sampling = float(np.sqrt(np.mean([standard_error(terms) ** 2 for terms in score.fold_terms])))
-    by_counts = None
-    if metric is AUC and dataset.table.task.name == "binary":
-        counts = [(int(part.y.sum()), int((1 - part.y).sum())) for part in score.parts]
-        by_counts = float(np.sqrt(np.mean([hanley_mcneil(score.value, *count) ** 2 for count in counts])))
+    spread = _spread(score)
+    sampling = _root_mean_square([standard_error(terms) for terms in score.fold_terms])
     seeds = _seed_scores(context) if context.refittable else []
-    enough = score.design.scarce >= SHARED.judge_rows
-    # Refitting adds some spread of its own, and a perfect score leaves none to compare with.
-    skill = abs(score.value - context.selection.constant.score.value)
-    unstable = low > CUTOFFS.fold_excess * sampling > 0 and spread > CUTOFFS.least_spread * skill
+    refits = context.dataset.study.bootstrap if context.refittable else 0
     evidence = NoiseFloor(
-        verdict="too_few" if not enough else "unstable" if unstable else "quiet",
-        folds=tuple(
-            interval(float(value), margin(terms), dataset.table.task.scarce(part.y), metric.best, metric.worst)
-            for value, terms, part in zip(score.folds, score.fold_terms, score.parts, strict=True)
-        ),
-        spread=Estimate(value=spread, low=low, high=high, enough=enough),
+        verdict=_verdict(spread, sampling, skill=abs(score.value - context.selection.constant.score.value)),
+        folds=_fold_scores(score, context.dataset.table.task),
+        spread=spread,
         sampling=sampling,
-        hanley_mcneil=by_counts,
+        hanley_mcneil=_by_class_counts(score),
         seeds=tuple(seeds),
         seed_spread=float(np.std(seeds, ddof=1)) if seeds else None,
-        bootstrap=_bootstrap(context, dataset.study.bootstrap)
-        if dataset.study.bootstrap and context.refittable
-        else None,
+        bootstrap=_bootstrap(context, refits) if refits else None,
         smallest_difference=context.selection.floor,
     )
     return evidence, [Finding(code="noise.unstable", severity="warning")] if evidence.verdict == "unstable" else []

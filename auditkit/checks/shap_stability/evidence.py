@@ -5,6 +5,10 @@ from typing import Literal
 from auditkit.results.records import Evidence
 from auditkit.stats.estimates import Difference, Record
 
+Verdict = Literal["stable", "unstable", "no_signal", "too_few"]
+Direction = Literal["up", "down", "mixed", "category"]
+SHOWN = 8
+
 
 class Swarm(Record):
     """Counts of rows by bin of SHAP value, for the low, middle and high third of the column and for the rest."""
@@ -22,13 +26,15 @@ class CrossCheck(Record):
 
 
 class Driver(Record):
+    """A column. The first of a family of correlated columns carries the figures of the whole family."""
+
     name: str
     importance: float
     low: float
     high: float
     best_rank: int
     worst_rank: int
-    direction: Literal["up", "down", "mixed", "category"]
+    direction: Direction
     above_noise: bool
     family: tuple[str, ...]
     swarm: Swarm | None
@@ -36,7 +42,7 @@ class Driver(Record):
 
 
 class ShapStability(Evidence):
-    verdict: Literal["stable", "unstable", "no_signal", "too_few"]
+    verdict: Verdict
     exact: bool
     lighter: bool = False
     """Whether the halves were fitted with fewer trees than the audited model has."""
@@ -44,6 +50,7 @@ class ShapStability(Evidence):
     rows: int
     toward: str | None
     drivers: tuple[Driver, ...]
+    """The first column of each family, by importance, and then the other members."""
     swarm_limits: tuple[float, float]
     above_noise: int
     top: tuple[str, ...]
@@ -53,3 +60,10 @@ class ShapStability(Evidence):
     agreement: float
     noise_level: float
     tuned_overlap: float | None
+
+    @property
+    def shown(self) -> list[Driver]:
+        """The leading drivers. Schema 1 ordered single columns, so those that lead as a family are moved up."""
+        place = {name: rank for rank, name in enumerate(self.top)}
+        drawn = [driver for driver in self.drivers if driver.swarm is not None]
+        return sorted(drawn, key=lambda driver: place.get(driver.name, len(place)))[:SHOWN]

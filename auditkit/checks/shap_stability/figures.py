@@ -9,14 +9,18 @@ from auditkit.stats.estimates import Estimate
 SHADES = ((BLUE, "low"), ("#c9b99b", "middle"), (ORANGE, "high"), (GREY, "category or gap"))
 
 
+def _name(driver: Driver, rank: int) -> str:
+    name = label(driver.name, f"Rank {rank}", 20)
+    return f"{name} + {len(driver.family)}" if driver.family else name
+
+
 def _shown(check: ShapStability) -> tuple[list[Driver], list[str]]:
-    drivers = [driver for driver in check.drivers if driver.swarm is not None]
-    return drivers, [label(driver.name, f"Rank {rank}", 20) for rank, driver in enumerate(drivers, 1)]
+    return check.shown, [_name(driver, rank) for rank, driver in enumerate(check.shown, 1)]
 
 
 def importance(check: ShapStability, results: Results) -> Axes:
     drivers, names = _shown(check)
-    axes = panel("Mean absolute SHAP value", rows=names)
+    axes = panel("Influence (mean absolute SHAP)", rows=names)
     spans = [Estimate(value=driver.importance, low=driver.low, high=driver.high) for driver in drivers]
     intervals(axes, spans, [row for row, driver in enumerate(drivers) if driver.above_noise])
     mark(axes, check.noise_level, "a shuffled column")
@@ -25,7 +29,7 @@ def importance(check: ShapStability, results: Results) -> Axes:
 
 def beeswarm(check: ShapStability, results: Results) -> Axes:
     drivers, names = _shown(check)
-    axes = panel("SHAP value", rows=names)
+    axes = panel("Push on the prediction (SHAP)", rows=names)
     rng = np.random.default_rng(0)
     low, high = check.swarm_limits
     dots = []

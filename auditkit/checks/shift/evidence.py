@@ -14,6 +14,7 @@ class Moved(Record):
 
 class Shift(Evidence):
     against: Literal["holdout", "test_table", "later_rows"]
+    """A random holdout is found in schema 1 alone."""
     rows: tuple[int, int]
     compared: int
     columns: tuple[Moved, ...]

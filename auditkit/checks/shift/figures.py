@@ -9,8 +9,8 @@ MOST_ROWS = 8
 
 def distances(check: Shift, results: Results) -> Axes:
     shown = check.columns[:MOST_ROWS]
-    names = [label(entry.column, f"Rank {rank}", 30) for rank, entry in enumerate(shown, 1)]
-    axes = panel("Share of rows that would have to move", rows=names, wide=True)
+    names = [label(entry.column, f"Rank {rank}", 20) for rank, entry in enumerate(shown, 1)]
+    axes = panel("Share of rows that moved", rows=names)
     intervals(
         axes, [entry.distance for entry in shown], [k for k, entry in enumerate(shown) if entry.shifted], (BLUE, ORANGE)
     )

@@ -24,9 +24,8 @@ def _bins(column: Column, split: Split) -> Array:
     """A bin for every row: quantiles or the commonest levels of both sides together, and one for gaps."""
     rows = np.concatenate([split.train, split.test])
     if column.categorical or column.values.nunique() <= BINS:
-        rank = np.argsort(
-            np.argsort(-np.bincount(column.codes[rows] + 1, minlength=column.distinct + 1), kind="stable")
-        )
+        counts = np.bincount(column.codes[rows] + 1, minlength=column.distinct + 1)
+        rank = np.argsort(np.argsort(-counts, kind="stable"))
         return np.asarray(np.minimum(rank[column.codes + 1], 2 * BINS))
     edges = np.nanquantile(column.numbers[rows], np.arange(1, BINS) / BINS)
     return np.where(np.isnan(column.numbers), BINS, np.searchsorted(edges, column.numbers))
@@ -34,9 +33,8 @@ def _bins(column: Column, split: Split) -> Array:
 
 def _distance(bins: Array, split: Split, units: Array | None, level: float) -> Estimate:
     """Total variation: the share of rows that would have to change bin. The limits are from the chi-square."""
-    before, after = (
-        np.bincount(bins[rows], minlength=bins.max() + 1) / len(rows) for rows in (split.train, split.test)
-    )
+    before = np.bincount(bins[split.train], minlength=bins.max() + 1) / len(split.train)
+    after = np.bincount(bins[split.test], minlength=bins.max() + 1) / len(split.test)
     used = np.flatnonzero(before + after)
     clustering = 1.0
     if units is not None and before.max() < 1:
@@ -48,40 +46,43 @@ def _distance(bins: Array, split: Split, units: Array | None, level: float) -> E
     return Estimate(value=distance, low=max(distance - noise, 0), high=min(distance + noise, 1))
 
 
+def _sides(context: Context) -> Split:
+    """The training rows and the later ones, as positions in a column from `_cells`."""
+    if context.evaluation.holdout is None:
+        return context.dataset.plan.working[-1]
+    trained = len(context.dataset.table)
+    return Split(np.arange(trained), trained + np.arange(len(context.judged.scored.y)))
+
+
+def _cells(context: Context, name: str) -> Column:
+    column = context.dataset.table.columns[name]
+    if context.evaluation.holdout is None:
+        return column
+    values = pd.concat([column.values, context.judged.column(name).values], ignore_index=True)
+    return Column(values, values, column.categorical)
+
+
+def _moved(name: str, distance: Estimate) -> Moved:
+    shifted = distance.value >= CUTOFFS.shift and distance.low >= CUTOFFS.shift_least
+    return Moved(column=name, distance=distance, shifted=shifted)
+
+
 def run(context: Context) -> Outcome:
     dataset = context.dataset
-    evaluation = context.evaluation
     table = dataset.table
-    if evaluation.basis != "test_table" and not dataset.study.forward:
+    has_test_table = context.evaluation.basis == "test_table"
+    if not has_test_table and not dataset.study.forward:
         return not_tested(AT_RANDOM), []
-    if evaluation.holdout is not None:
-        split = Split(np.arange(len(table)), len(table) + np.arange(len(evaluation.judged.scored.y)))
-    else:
-        split = dataset.plan.working[-1]
-
-    def both_sides(name: str) -> Column:
-        column = table.columns[name]
-        if evaluation.holdout is None:
-            return column
-        values = pd.concat([column.values, evaluation.judged.column(name).values], ignore_index=True)
-        return Column(values, values, column.categorical)
-
+    split = _sides(context)
     names = (*dataset.plain(), dataset.study.target)
     # Blocks of time differ by the very drift that is sought, so only groups and copies widen the limits.
     units = table.units if table.clustered and table.times is None else None
     level = (1 - SHARED.confidence) / len(names)
-    distances = {name: _distance(_bins(both_sides(name), split), split, units, level) for name in names}
-    moved = [
-        Moved(
-            column=name,
-            distance=distance,
-            shifted=distance.value >= CUTOFFS.shift and distance.low >= CUTOFFS.shift / 2,
-        )
-        for name, distance in sorted(distances.items(), key=lambda entry: -entry[1].value)
-    ]
+    moved = [_moved(name, _distance(_bins(_cells(context, name), split), split, units, level)) for name in names]
+    moved.sort(key=lambda entry: -entry.distance.value)
     shifted = tuple(entry.column for entry in moved if entry.shifted)
     evidence = Shift(
-        against="test_table" if evaluation.basis == "test_table" else "later_rows",
+        against="test_table" if has_test_table else "later_rows",
         rows=(len(split.train), len(split.test)),
         compared=len(names),
         columns=tuple(entry for place, entry in enumerate(moved) if place < LISTED or entry.shifted),

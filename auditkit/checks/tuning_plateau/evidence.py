@@ -6,6 +6,8 @@ from auditkit.results.records import Evidence, Parameter
 from auditkit.stats.estimates import Difference, Estimate, Record
 from auditkit.study.blocks import Method, Range
 
+Verdict = Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
+
 
 class TrialSummary(Record):
     sampler: str
@@ -51,12 +53,17 @@ class Surrogate(Record):
 
 
 class TuningPlateau(Evidence):
-    verdict: Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
+    verdict: Verdict
     outgrown: bool = False
     """Whether the trials ran on a sample of the rows, and their winner loses to the defaults on all of them."""
     floor: float
     headroom: float
     ceiling: float
+    """The most that any model tried here, tuned or not, could be hoped to reach."""
+    ahead: str | None = None
+    """A model of the ladder that, untuned, beats the best that tuning reached."""
+    one_scale: bool = False
+    """Whether the trials are on the scale of the tuned score. In schema 1 they are on that of the search's folds."""
     searches: tuple[SearchSummary, ...]
     first_round: tuple[SearchSummary, ...]
     first_round_ceiling: float | None

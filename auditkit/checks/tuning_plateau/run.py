@@ -1,146 +1,120 @@
 """Would more tuning help? Is the goal within reach?"""
 
-from typing import Literal
-
-import numpy as np
+from collections.abc import Sequence
 
 from auditkit.checks.check import not_tested
 from auditkit.checks.context import Context
 from auditkit.checks.tuning_plateau.cutoffs import CUTOFFS
-from auditkit.checks.tuning_plateau.evidence import Rival, SearchSummary, Surrogate, TrialSummary, TuningPlateau
-from auditkit.models.surrogate import expected_improvement, fit_surrogate, from_cube, to_cube
-from auditkit.results.records import Finding, Outcome, plain
-from auditkit.selection.search import Search
-from auditkit.stats.scores import compare
-from auditkit.study.blocks import Range
-from auditkit.study.paths import value_without_paths
-
-SURROGATE_POINTS = 80
+from auditkit.checks.tuning_plateau.evidence import Rival, SearchSummary, TuningPlateau, Verdict
+from auditkit.checks.tuning_plateau.summaries import summary_of, surrogate_of
+from auditkit.results.records import Finding, Outcome, Severity
+from auditkit.selection.choice import Selection
+from auditkit.selection.search import Candidate, Search
+from auditkit.stats.metrics import Metric
+from auditkit.stats.scores import compare, matters
 
 
-def _travelling(span: Range) -> Range:
-    return span.model_copy(update={"choices": tuple(value_without_paths(span.choices))})
+def _reached(search: SearchSummary) -> float:
+    return max(search.tuned.value, search.default.value)
 
 
-def _summary(found: Search, stage: str | None, floor: float) -> SearchSummary:
-    default = found.default
-    tuned = found.tuned
-    best_so_far = np.maximum.accumulate([found.start, *(trial.value for trial in found.trials)])
-    return SearchSummary(
-        model=default.recipe.name,
-        method=found.method,
-        stage=stage,
-        space={name: _travelling(span) for name, span in default.recipe.space.items()},
-        start=found.start,
-        trials=tuple(
-            TrialSummary(
-                sampler=trial.sampler,
-                value=trial.value,
-                folds=len(trial.score.folds),
-                params=plain(trial.params),
-            )
-            for trial in found.trials
-        ),
-        failed=found.failed,
-        folds=found.folds,
-        rows=found.rows,
-        default=default.estimate,
-        tuned=tuned.estimate,
-        gain=compare(tuned.score, default.score, tuned.optimism),
-        flat_at=int(np.argmax(best_so_far >= best_so_far[-1] - floor / 2)),
-        random_best=max((trial.value for trial in found.trials if trial.sampler == "random"), default=None),
-        headroom=found.headroom,
-        winner=plain(tuned.recipe.settings),
+def _capped(value: float, metric: Metric) -> float:
+    return value if metric.best is None else min(value, metric.best)
+
+
+def _headroom(searches: Sequence[SearchSummary], metric: Metric) -> float:
+    """What more trials might add to the best score so far."""
+    hoped = max(_reached(search) + search.headroom for search in searches)
+    return max(_capped(hoped, metric) - max(map(_reached, searches)), 0.0)
+
+
+def _ceiling(searches: Sequence[SearchSummary], others: Sequence[Candidate], metric: Metric) -> float:
+    """The top of the best interval, with what the searches may have left."""
+    tops = [max(search.tuned.high, search.default.high) + search.headroom for search in searches]
+    tops += [candidate.estimate.high for candidate in others]
+    return _capped(max(tops), metric)
+
+
+def _ahead(selection: Selection) -> str | None:
+    searched = [candidate for found in selection.searches.main for candidate in (found.default, found.tuned)]
+    best = max(searched, key=lambda candidate: candidate.value)
+    better = [rung for rung in selection.ladder if compare(rung.score, best.score).verdict == "better"]
+    return max(better, key=lambda rung: rung.value).recipe.name if better else None
+
+
+def _rival(own: Search, rival: Search, stage: str | None, floor: float) -> Rival:
+    lead = compare(own.tuned.score, rival.tuned.score, own.tuned.optimism - rival.tuned.optimism)
+    return Rival(search=summary_of(rival, stage, floor), lead=lead)
+
+
+def _outgrown(context: Context, leading: SearchSummary) -> bool:
+    sampled = leading.rows < max(len(fold.train) for fold in context.dataset.plan.working)
+    return sampled and leading.gain.verdict == "worse"
+
+
+def _verdict(context: Context, searches: Sequence[SearchSummary], ceiling: float) -> Verdict:
+    main = searches[0]
+    leading = max(searches, key=_reached)
+    if not main.tuned.enough:
+        return "too_few"
+    if leading.gain.verdict == "better" and leading.flat_at > CUTOFFS.plateau_share * len(leading.trials):
+        return "go_on"
+    too_short = len(main.trials) < CUTOFFS.plateau_trials and not context.selection.searches.main[0].exhausted
+    much_left = _headroom(searches, context.dataset.metric) > context.selection.floor
+    if too_short or much_left or _outgrown(context, leading):
+        return "undecided"
+    goal = context.dataset.study.goal
+    if goal is not None and ceiling < goal and context.evaluation.headline.against(goal) == "missed":
+        return "out_of_reach"
+    return "stop"
+
+
+def _findings(context: Context, evidence: TuningPlateau) -> list[Finding]:
+    findings = []
+    if evidence.verdict in ("go_on", "undecided", "out_of_reach"):
+        findings.append(Finding(code=f"tuning.{evidence.verdict}", severity="note"))
+    gain = evidence.searches[0].gain
+    as_given = not context.selection.built_in and not context.dataset.study.candidates
+    if as_given and gain.verdict == "better":
+        large = matters(gain, context.selection.audited.score, evidence.floor)
+        severity: Severity = "warning" if large else "note"
+        findings.append(Finding(code="tuning.gain", severity=severity, estimates={"gain": gain}))
+    return findings
+
+
+def _evidence(context: Context) -> TuningPlateau:
+    selection = context.selection
+    found = selection.searches
+    metric = context.dataset.metric
+    floor = selection.floor
+    rounds = context.dataset.rounds
+    last_stage = rounds[-1][0] if len(rounds) > 1 else None
+    searches = tuple(summary_of(search, last_stage, floor) for search in found.main)
+    first_round = tuple(summary_of(search, rounds[0][0], floor) for search in found.first_round)
+    ceiling = _ceiling(searches, (*selection.ladder, *selection.own), metric)
+    return TuningPlateau(
+        verdict=_verdict(context, searches, ceiling),
+        outgrown=_outgrown(context, max(searches, key=_reached)),
+        floor=floor,
+        headroom=_headroom(searches, metric),
+        ceiling=ceiling,
+        ahead=_ahead(selection),
+        one_scale=True,
+        searches=searches,
+        first_round=first_round,
+        first_round_ceiling=_ceiling(first_round, (), metric) if first_round else None,
+        rivals=tuple(_rival(found.main[0], rival, last_stage, floor) for rival in found.rivals),
+        surrogate=surrogate_of(found.main[0]),
     )
-
-
-def _surrogate(found: Search) -> Surrogate | None:
-    space = found.default.recipe.space
-    name = next((name for name, span in space.items() if not span.choices), None)
-    if found.method != "gp" or name is None:
-        return None
-    points = to_cube(space, [trial.params for trial in found.trials])
-    values = np.array([t.value for t in found.trials])
-    line = np.tile(points[values.argmax()], (SURROGATE_POINTS, 1))
-    line[:, list(space).index(name)] = np.linspace(0, 1, SURROGATE_POINTS)
-    mean, spread, improvement = expected_improvement(fit_surrogate(points, values), line, values.max())
-    return Surrogate(
-        parameter=name,
-        settings=tuple(from_cube(space, point)[name] for point in line),
-        mean=tuple(mean),
-        spread=tuple(spread),
-        improvement=tuple(improvement),
-    )
-
-
-def _ceiling(searches: tuple[SearchSummary, ...]) -> float:
-    """The most that tuning could be hoped to reach: the top of the best interval, plus what may be left."""
-    return max(max(found.tuned.high, found.default.high) + found.headroom for found in searches)
 
 
 def run(context: Context) -> Outcome:
-    selection = context.selection
-    dataset = context.dataset
-    if selection.searches.error is not None:
-        raise selection.searches.error
-    if not selection.searches.main and dataset.study.candidates:
+    searches = context.selection.searches
+    if searches.error is not None:
+        raise searches.error
+    if not searches.main and context.dataset.study.candidates:
         return not_tested("The study asks for no candidate to be tuned."), []
-    if not selection.searches.main:
+    if not searches.main:
         return not_tested("No search space is known for this model. Give one under tuning.space in the study."), []
-    floor = selection.floor
-    goal = dataset.study.goal
-    first, last = (dataset.rounds[0][0], dataset.rounds[-1][0]) if len(dataset.rounds) > 1 else (None, None)
-    searches = tuple(_summary(found, last, floor) for found in selection.searches.main)
-    first_round = tuple(_summary(found, first, floor) for found in selection.searches.first_round)
-    reached = [max(found.tuned.value, found.default.value) for found in searches]
-    left = max(value + found.headroom for value, found in zip(reached, searches, strict=True)) - max(reached)
-    best = dataset.metric.best
-    left = left if best is None else max(min(left, best - max(reached)), 0.0)
-    main = searches[0]
-    leading = searches[int(np.argmax(reached))]
-    sampled = main.rows < max(len(fold.train) for fold in dataset.plan.working)
-    outgrown = sampled and leading.gain.verdict == "worse"
-
-    verdict: Literal["stop", "go_on", "undecided", "out_of_reach", "too_few"]
-    if not main.tuned.enough:
-        verdict = "too_few"
-    elif leading.flat_at > CUTOFFS.plateau_share * len(leading.trials) and leading.gain.verdict == "better":
-        verdict = "go_on"
-    elif (
-        outgrown
-        or left > floor
-        or (len(main.trials) < CUTOFFS.plateau_trials and not selection.searches.main[0].exhausted)
-    ):
-        verdict = "undecided"
-    else:
-        missed = context.against_goal(context.evaluation.headline) != "met"
-        verdict = "out_of_reach" if goal is not None and missed and _ceiling(searches) < goal else "stop"
-
-    findings = []
-    own = selection.searches.main[0].tuned
-    if verdict in ("go_on", "undecided", "out_of_reach"):
-        findings.append(Finding(code=f"tuning.{verdict}", severity="note"))
-    if not selection.built_in and not dataset.study.candidates and main.gain.verdict == "better":
-        large = main.gain.value > floor
-        findings.append(
-            Finding(code="tuning.gain", severity="warning" if large else "note", estimates={"gain": main.gain})
-        )
-    evidence = TuningPlateau(
-        verdict=verdict,
-        outgrown=outgrown,
-        floor=floor,
-        headroom=left,
-        ceiling=_ceiling(searches),
-        searches=searches,
-        first_round=first_round,
-        rivals=tuple(
-            Rival(
-                search=_summary(rival, last, floor),
-                lead=compare(own.score, rival.tuned.score, own.optimism - rival.tuned.optimism),
-            )
-            for rival in selection.searches.rivals
-        ),
-        surrogate=_surrogate(selection.searches.main[0]),
-        first_round_ceiling=_ceiling(first_round) if first_round else None,
-    )
-    return evidence, findings
+    evidence = _evidence(context)
+    return evidence, _findings(context, evidence)

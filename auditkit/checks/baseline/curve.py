@@ -1,0 +1,42 @@
+"""The audited model on fewer training rows, and on the rows that it was trained on."""
+
+import numpy as np
+
+from auditkit.checks.baseline.evidence import CurvePoint
+from auditkit.checks.context import Context
+from auditkit.data.plan import Plan
+from auditkit.data.splits import thin, with_every_level
+from auditkit.data.table import Split
+from auditkit.stats.estimates import Difference
+from auditkit.stats.scores import compare
+
+CURVE_SHARES = (0.25, 0.5)
+CURVE_FEWEST_ROWS = 40
+TRAINING_ROWS = 5000
+
+
+def learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Difference | None]:
+    table = context.dataset.table
+    folds = context.curve_plan.folds
+    columns = context.selection.audited.columns
+
+    def cut(fold: Split, share: float) -> Split:
+        rows = thin(table, fold.train, round(len(fold.train) * share), context.seed)
+        return Split(with_every_level(table, columns, rows, fold.train), fold.test)
+
+    fewest = min(min(len(fold.train), 4 * table.task.scarce(table.y[fold.train])) for fold in folds)
+    shares = [share for share in CURVE_SHARES if fewest * share >= CURVE_FEWEST_ROWS]
+    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [context.curve_plan]
+    scores = context.engine.each(context.audited_over, plans)
+    points = tuple(
+        CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=context.estimate(score))
+        for plan, score in zip(plans, scores, strict=True)
+    )
+    return points, compare(scores[-1], scores[-2]) if shares else None
+
+
+def training_score(context: Context) -> float:
+    table = context.dataset.table
+    rows = context.dataset.plan.working[-1].train
+    seen = with_every_level(table, (), thin(table, rows, TRAINING_ROWS, context.seed), rows)
+    return context.audited_over(Plan((Split(rows, seen),), ())).value
