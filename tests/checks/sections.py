@@ -11,7 +11,7 @@ def alone(check, frame, estimator=None, **settings):
 
 
 def section(results, check):
-    return Templates(results)._section(check, results.checks.get(check))
+    return next(entry for entry in Templates(results).sections if entry.key == check)
 
 
 def words(markup):

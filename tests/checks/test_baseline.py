@@ -34,11 +34,12 @@ def test_a_model_that_is_clearly_beaten_gets_a_warning_that_agrees_with_the_tabl
     [finding] = raised(beaten, "baseline.beaten")
     rung = next(rung for rung in beaten.checks.baseline.ladder if rung.name == "Kernel model")
     assert (finding.facts["model"], finding.estimates["gain"]) == (rung.name, rung.against_audited)
-    assert words(section(beaten, "baseline").answer).startswith("Only partly")
 
 
 def test_given_scores_that_are_clearly_beaten_get_a_warning():
-    assert raised(alone("baseline", table(600).assign(p=lambda rows: rows.c), scores="p"), "baseline.beaten")
+    results = alone("baseline", table(600).assign(p=lambda rows: rows.c), scores="p")
+    assert raised(results, "baseline.beaten")
+    assert words(section(results, "baseline").answer).startswith("Only partly")
 
 
 def test_the_right_model_is_not_beaten_and_a_score_beyond_belief_is_questioned():
