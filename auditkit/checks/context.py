@@ -120,10 +120,6 @@ class Context:
         """The audited recipe on other columns, over the same folds."""
         return try_out(self.dataset, self.engine, self.selection.audited.recipe, columns).score
 
-    def attainable_on(self, columns: tuple[str, ...]) -> Score:
-        """What the model can do on other columns. Unlike `audited_on`, a built-in model is chosen anew."""
-        return self.selection.restricted_to(columns).audited.score
-
     def audited_over(self, plan: Plan) -> Score:
         audited = self.selection.audited
         return self.engine.score(audited.recipe, self.dataset.table, audited.columns, plan, self.dataset.metric)

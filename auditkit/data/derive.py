@@ -18,6 +18,8 @@ class Lineage:
     """A row's value changes with its own target or with that of a later row."""
     reads_later_rows: bool
     """Without a time order, every other row counts as later."""
+    tested: bool = True
+    """False where the function failed on the altered rows that would have shown either."""
 
 
 def derive(function: Callable[[pd.DataFrame], pd.DataFrame], frame: pd.DataFrame) -> pd.DataFrame:
@@ -65,12 +67,12 @@ def trace(
     if varying := changed_columns(base, derive(function, frame)):
         raise InputError(f"The derived column {min(varying)!r} differs from call to call. Seed its random numbers.")
 
-    def moved(altered: pd.DataFrame, rows: np.ndarray) -> set[str]:
+    def moved(altered: pd.DataFrame, rows: np.ndarray) -> set[str] | None:
+        """None where the function refuses the altered rows, which shows nothing about its outputs."""
         try:
             return changed_columns(base[rows], derive(function, altered).loc[base.index[rows]])
         except InputError:
-            # A function may rightly refuse scrambled rows; that tells us nothing about its outputs.
-            return set()
+            return None
 
     def scrambled(name: str, rows: np.ndarray) -> pd.DataFrame:
         source = np.arange(len(frame))
@@ -79,18 +81,19 @@ def trace(
 
     everything = np.ones(len(frame), dtype=bool)
     feeds = {name: moved(scrambled(name, everything), everything) for name in frame.columns}
-    peeking = feeds[target]
-    if order is not None and peeking:
+    peeks = [feeds.pop(target)]
+    if order is not None and peeks != [set()]:
         # Only a target from strictly before a row's own time is fair: test at several moments.
-        peeking = set()
-        for moment in order.quantile(np.linspace(0.1, 0.9, 12), interpolation="lower"):
-            peeking |= moved(scrambled(target, (order >= moment).to_numpy()), (order <= moment).to_numpy())
+        moments = order.quantile(np.linspace(0.1, 0.9, 12), interpolation="lower")
+        peeks = [moved(scrambled(target, (order >= at).to_numpy()), (order <= at).to_numpy()) for at in moments]
     spanning = moved(frame[earlier], earlier)
     return {
         name: Lineage(
-            sources=tuple(source for source, fed in feeds.items() if name in fed and source != target),
-            reads_target=name in peeking,
-            reads_later_rows=name in spanning,
+            # A column whose scrambling breaks the function may feed any of its outputs.
+            sources=tuple(source for source, fed in feeds.items() if fed is None or name in fed),
+            reads_target=any(name in peeked for peeked in peeks if peeked),
+            reads_later_rows=name in (spanning or ()),
+            tested=spanning is not None and None not in peeks,
         )
         for name in base.columns
     }

@@ -8,8 +8,7 @@ from auditkit.stats.thresholds import Sweep, sweep
 from auditkit.study.blocks import Threshold
 
 SEARCH_POINTS = 1000
-
-
+PILES = 5
 FEWEST_FLAGGED = 10
 
 
@@ -36,3 +35,16 @@ def choose(rows: Scored, threshold_rule: Threshold) -> tuple[float, bool]:
         reachable = bool(precision.max() >= threshold_rule.min_precision)
         place = int(np.argmax(precision >= threshold_rule.min_precision if reachable else precision))
     return float(counts.thresholds[place]), reachable
+
+
+def cross_fitted_flags(rows: Scored, threshold_rule: Threshold, seed: int) -> tuple[Array, list[float]]:
+    """Flag each unit by a threshold chosen without it, however often the folds repeat it; and those thresholds."""
+    _, unit = np.unique(rows.units, return_inverse=True)
+    pile = np.random.default_rng(seed).permutation(unit.max() + 1)[unit] % PILES
+    flags = np.zeros(len(unit), bool)
+    lines = []
+    for out in (pile == k for k in np.unique(pile)):
+        others = rows.take(~out)
+        lines.append(choose(others if np.ptp(others.y) else rows, threshold_rule)[0])
+        flags[out] = rows.score[out] >= np.float64(lines[-1])
+    return flags, lines

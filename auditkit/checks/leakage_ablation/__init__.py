@@ -18,10 +18,11 @@ CHECK = Check(
         "leakage.identifier",
         "leakage.preprocessing",
         "leakage.time",
+        "leakage.unexplained",
     ),
     cutoffs=CUTOFFS,
     run=run,
-    figures=(figures.peeling, figures.growth),
+    figures=(figures.with_and_without, figures.growth),
     core=True,
     place=20,
 )

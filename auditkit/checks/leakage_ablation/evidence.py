@@ -50,8 +50,8 @@ class Leakage(Evidence):
 
 def inflates_headline(finding: Finding) -> bool:
     """Whether this is a leak that the headline contains, as against one that the audit's own split keeps out."""
-    if not finding.code.startswith("leakage."):
-        return False
+    if finding.code in ("leakage.duplicates", "leakage.groups", "leakage.time"):
+        return finding.kind not in KEPT_OUT
     if finding.code == "leakage.identifier":
         return bool(finding.facts.get("offered"))
-    return finding.kind not in KEPT_OUT
+    return finding.code in ("leakage.feature", "leakage.preprocessing") and finding.kind != "unchecked"

@@ -2,7 +2,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from auditkit.checks.leakage_ablation.evidence import Leakage
-from auditkit.display.charts import BLUE, GREY, ORANGE, intervals, label, mark, panel
+from auditkit.display.charts import BLUE, GREY, ORANGE, as_shown, intervals, label, mark, panel, score_name
 from auditkit.results import Results
 
 
@@ -13,10 +13,13 @@ def _steps(check: Leakage) -> list[str]:
     ]
 
 
-def peeling(check: Leakage, results: Results) -> Axes:
-    axes = panel(check.label, rows=["All columns", *_steps(check)])
-    suspects = [row for row, peel in enumerate(check.peels, 1) if peel.suspect]
-    intervals(axes, [check.everything, *(peel.score for peel in check.peels)], suspects, (BLUE, ORANGE))
+def with_and_without(check: Leakage, results: Results) -> Axes:
+    first, *others = check.suspects
+    removed = f"{len(check.suspects)} columns" if others else label(first, "it", 15)
+    axes = panel(score_name(results), rows=["All columns", f"Without {removed}"])
+    scores = [as_shown(score, results) for score in (check.with_suspects, check.without_suspects) if score]
+    intervals(axes, scores, [0], (BLUE, ORANGE))
+    mark(axes, as_shown(results.headline.constant, results), "plain guess", GREY)
     return axes
 
 

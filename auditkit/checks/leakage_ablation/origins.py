@@ -1,10 +1,14 @@
 """Leaks that come from where a column was made: identifiers, and derived features that look too far."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from auditkit.checks.context import Context
+from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.probe import Names, Probe, both, hurts, less
+from auditkit.data.derive import Lineage
 from auditkit.data.table import Column
 from auditkit.results.records import Finding, Severity
 from auditkit.stats.cutoffs import SHARED
@@ -20,68 +24,77 @@ def _in_order(column: Column) -> Column:
     return Column.of(np.append(np.argsort(np.argsort(lengths, kind="stable")), np.nan)[column.codes])
 
 
-def identifier_names(context: Context) -> Names:
-    return tuple(name for name, role in context.dataset.roles.items() if role == "identifier")[:MOST_IDENTIFIERS]
-
-
-def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding]:
+def _identifier(context: Context, probe: Probe, names: Names, name: str) -> Finding | None:
     dataset = context.dataset
+    column = probe.table.columns[name]
+    ordered = probe.with_columns({name: _in_order(column)})
+    alone = ordered.score((name,))
+    beats_guessing = 1 - alone.estimate().low < probe.table.task.guessing_error
+    if not beats_guessing or probe.error(alone) > CUTOFFS.identifier_error:
+        return None
+    scores = (ordered.score((*names, name)), probe.score(names))
+    severity: Severity = "warning" if hurts(*scores, SHARED.split_growth) else "note"
+    offered = name in dataset.features
+    if offered:
+        model = replace(probe, recipe=context.selection.audited.recipe)
+        refits = (model.score(dataset.features), model.score(less(dataset.features, (name,))))
+        if hurts(*refits, SHARED.split_growth):
+            scores = refits
+            severity = "critical"
+    if severity == "note" and probe.error(alone) > CUTOFFS.telling_error:
+        return None
+    reason = dataset.study.leakage.confirmed.get(name)
+    return Finding(
+        code="leakage.identifier",
+        severity="note" if reason else severity,
+        columns=(name,),
+        estimates={**both(*scores), "alone": alone.estimate()},
+        facts={
+            "by": "refit" if severity == "critical" else "probe",
+            "offered": offered,
+            "numeric": not column.categorical,
+            "confirmed": reason,
+        },
+    )
+
+
+def identifiers(context: Context, probe: Probe, names: Names) -> list[Finding] | None:
+    """None where the table has no identifier."""
+    candidates = [name for name, role in context.dataset.roles.items() if role == "identifier"][:MOST_IDENTIFIERS]
+    if not candidates:
+        return None
+    findings = [_identifier(context, probe, names, name) for name in candidates]
+    return [finding for finding in findings if finding is not None]
+
+
+def _fault(lineage: Lineage) -> str | None:
+    if lineage.reads_target:
+        return "target"
+    if lineage.reads_later_rows:
+        return "other_rows"
+    return None if lineage.tested else "unchecked"
+
+
+def derived(context: Context, probe: Probe) -> list[Finding]:
+    dataset = context.dataset
+    model = replace(probe, recipe=context.selection.audited.recipe)
+    faults = {name: _fault(lineage) for name, lineage in dataset.lineage.items() if name in dataset.features}
+    reasons = dataset.study.leakage.confirmed
     findings = []
-    for name in identifier_names(context):
-        ordered = probe.with_columns({name: _in_order(probe.table.columns[name])})
-        alone = ordered.score((name,))
-        guess = probe.table.task.guessing_error
-        if 1 - alone.estimate().low >= guess or alone.shortfall > 0.85 * guess:
+    for kind in ("target", "other_rows", "unchecked"):
+        columns = tuple(name for name, fault in faults.items() if fault == kind)
+        if not columns:
             continue
-        with_it = ordered.score((*names, name))
-        without = probe.score(names)
-        by = "probe"
-        severity: Severity = "warning" if hurts(with_it, without, SHARED.split_growth) else "note"
-        if offered := name in dataset.features:
-            own = context.selection.audited.score, context.audited_on(less(dataset.features, (name,)))
-            if hurts(*own, SHARED.split_growth):
-                (with_it, without) = own
-                by = "audited"
-                severity = "critical"
-        if severity == "note" and alone.shortfall > guess / 2:
-            continue
-        reason = dataset.study.leakage.confirmed.get(name)
+        severity: Severity = "critical" if kind == "target" else "warning"
+        reason = reasons[columns[0]] if kind != "target" and set(columns) <= set(reasons) else None
         findings.append(
             Finding(
-                code="leakage.identifier",
+                code="leakage.preprocessing",
                 severity="note" if reason else severity,
-                columns=(name,),
-                estimates={**both(with_it, without), "alone": alone.estimate()},
-                facts={
-                    "by": by,
-                    "offered": offered,
-                    "numeric": not probe.table.columns[name].categorical,
-                    "confirmed": reason,
-                },
+                kind=kind,
+                columns=columns,
+                estimates=both(model.score(dataset.features), model.score(less(dataset.features, columns))),
+                facts={"by": "refit", "confirmed": reason},
             )
         )
-    return findings
-
-
-def derived(context: Context) -> list[Finding]:
-    dataset = context.dataset
-    findings = []
-    lineage = {name: made for name, made in dataset.lineage.items() if name in dataset.features}
-    on_target = tuple(name for name, made in lineage.items() if made.reads_target)
-    on_rows = tuple(name for name, made in lineage.items() if made.reads_later_rows and not made.reads_target)
-    reasons = dataset.study.leakage.confirmed
-    for kind, columns in (("target", on_target), ("other_rows", on_rows)):
-        if columns:
-            reason = reasons[columns[0]] if kind != "target" and all(name in reasons for name in columns) else None
-            scores = context.selection.audited.score, context.attainable_on(less(dataset.features, columns))
-            findings.append(
-                Finding(
-                    code="leakage.preprocessing",
-                    severity="critical" if kind == "target" else "note" if reason else "warning",
-                    kind=kind,
-                    columns=columns,
-                    estimates=both(*scores, context),
-                    facts={"by": "audited", "confirmed": reason},
-                )
-            )
     return findings

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditkit.checks.context import Context
+from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.data.plan import Plan
-from auditkit.data.splits import cut_down
+from auditkit.data.splits import cut_down, scorable
 from auditkit.data.table import Column, Folds, Table
 from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
@@ -17,8 +18,30 @@ from auditkit.stats.intervals import standard_error
 from auditkit.stats.scores import Score
 
 Names = tuple[str, ...]
-CLEARLY = 1.64
-"""Standard errors of sampling by which a score must drop. Size is what raises a finding; this only guards it."""
+FULL_WIDTH = 40
+"""Columns times outputs up to which a probe gets all the rows that the effort allows."""
+FEWEST_ROWS = 1500
+PLENTY_SCARCE = 300
+"""Rows of the rarer class that are enough, to train on and to score."""
+PLENTY_SCORED = 2000
+
+
+def row_budget(context: Context, table: Table) -> int:
+    """Fewer rows for more columns or classes, but never so few that a rare class is lost."""
+    most = context.effort.probe_rows
+    outputs = len(table.task.classes) if table.task.name == "multiclass" else 1
+    affordable = most * FULL_WIDTH // (len(context.dataset.features) * outputs)
+    needed = PLENTY_SCARCE * len(table) // table.task.scarce(table.y)
+    return min(most, max(affordable, needed, FEWEST_ROWS))
+
+
+def enough_of(table: Table, folds: Folds) -> Folds:
+    """The last folds, as few as score plenty of rows; at least two."""
+    for count in range(2, len(folds)):
+        scored = np.concatenate([fold.test for fold in folds[-count:]])
+        if len(scored) >= PLENTY_SCORED and table.task.scarce(table.y[scored]) >= PLENTY_SCARCE:
+            return folds[-count:]
+    return folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,19 +52,24 @@ class Probe:
     recipe: Recipe
 
     @staticmethod
-    def of(context: Context) -> "Probe":
-        table = context.dataset.table
-        size = context.effort.probe_rows
-        folds = tuple(cut_down(table, fold, size, context.seed) for fold in context.dataset.plan.working)
-        return Probe(context.engine, table, folds, probe(table.task, context.seed))
+    def of(context: Context, table: Table) -> "Probe":
+        """`table` has the training rows, with their own target or with one class as the target."""
+        size = row_budget(context, table)
+        working = scorable(table, context.dataset.plan.working)
+        folds = tuple(cut_down(table, fold, size, context.seed, context.dataset.features) for fold in working)
+        return Probe(context.engine, table, enough_of(table, folds), probe(table.task, context.seed))
 
     def with_columns(self, columns: dict[str, Column]) -> "Probe":
-        return replace(self, table=self.table.with_columns(columns))
+        return replace(self, table=self.table.with_columns(columns)) if columns else self
 
     def score(self, names: Names) -> Score:
         recipe = self.recipe if names else Constant()
         metric = self.table.task.natural_metric
         return self.engine.score(recipe, self.table, names, Plan(self.folds, ()), metric)
+
+    def error(self, score: Score) -> float:
+        """As a share of the guessing error."""
+        return score.shortfall / self.table.task.guessing_error
 
     def most_used(self, names: Names) -> str:
         fits = self.engine.fits(Job(self.recipe, self.table, names, fold) for fold in self.folds)
@@ -54,17 +82,21 @@ def growth(with_it: Score, without: Score) -> float:
     return (without.shortfall + least) / (with_it.shortfall + least)
 
 
-def hurts(with_it: Score, without: Score, factor: float) -> bool:
-    """Whether the error grows by `factor`, and by more than the scored rows could explain."""
-    design = with_it.design
-    sampling = standard_error(with_it.terms - without.terms) * np.sqrt(design.reuse / design.inflation)
-    return growth(with_it, without) >= factor and bool(with_it.value - without.value > CLEARLY * sampling)
+def sampling_error(score: Score, paired_with: Score | None = None) -> float:
+    """The standard error that the scored rows alone give to a score, or to a difference."""
+    terms = score.terms if paired_with is None else score.terms - paired_with.terms
+    return float(standard_error(terms) * np.sqrt(score.design.reuse / score.design.inflation))
 
 
-def both(with_it: Score, without: Score, audited: Context | None = None) -> dict[str, Difference | Estimate]:
-    """Give the context if the scores are the audited recipe's, and not a probe's."""
-    estimate = Score.estimate if audited is None else audited.estimate
-    return {"with": estimate(with_it), "without": estimate(without)}
+def hurts(with_it: Score, without: Score, factor: float, guard: float = CUTOFFS.leak_guard) -> bool:
+    """Whether the error grows by `factor`. Size is what raises a finding; the standard errors only guard it."""
+    if growth(with_it, without) < factor:
+        return False
+    return with_it.value - without.value > guard * sampling_error(with_it, without)
+
+
+def both(with_it: Score, without: Score) -> dict[str, Difference | Estimate]:
+    return {"with": with_it.estimate(), "without": without.estimate()}
 
 
 def less(names: Names, removed: Names | set[str]) -> Names:

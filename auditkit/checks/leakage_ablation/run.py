@@ -5,74 +5,110 @@ from typing import get_args
 
 from auditkit.checks.check import not_tested
 from auditkit.checks.context import Context
-from auditkit.checks.leakage_ablation import origins, rows
+from auditkit.checks.leakage_ablation import order, origins, rows
 from auditkit.checks.leakage_ablation.aftermath import with_and_without
-from auditkit.checks.leakage_ablation.columns import peel_columns
+from auditkit.checks.leakage_ablation.columns import Examined, confirmation, examine_columns
 from auditkit.checks.leakage_ablation.evidence import KindStatus, Leakage, LeakKind, inflates_headline
+from auditkit.checks.leakage_ablation.model import examine_model, near_perfect
 from auditkit.checks.leakage_ablation.probe import Names, Probe, less
 from auditkit.results.records import Finding, Outcome
 
 COLUMN_CODES = ("leakage.feature", "leakage.preprocessing", "leakage.identifier")
+Searches = dict[LeakKind, list[Finding] | None]
+"""What the search for each kind of leak found; None where it could not look."""
 
 
 def _status(kind: LeakKind, findings: list[Finding], tested: bool) -> KindStatus:
-    severities = {finding.severity for finding in findings if finding.code == f"leakage.{kind}"}
-    if severities:
-        return KindStatus(kind=kind, status="minor" if severities == {"note"} else "found")
-    return KindStatus(kind=kind, status="not_found" if tested else "not_tested")
+    own = [finding for finding in findings if finding.code == f"leakage.{kind}"]
+    severities = {finding.severity for finding in own if finding.kind != "unchecked"}
+    if severities - {"note"}:
+        return KindStatus(kind=kind, status="found")
+    if not tested or any(finding.kind == "unchecked" for finding in own):
+        return KindStatus(kind=kind, status="not_tested")
+    return KindStatus(kind=kind, status="minor" if severities else "not_found")
 
 
-def _suspects(findings: list[Finding]) -> Names:
+def _named(findings: list[Finding]) -> set[str]:
+    return {name for finding in findings if finding.kind != "unchecked" for name in finding.columns}
+
+
+def _suspects(context: Context, findings: list[Finding]) -> Names:
     """Every column of the model's that is asked about and not confirmed."""
-    about_columns = [finding for finding in findings if finding.code in COLUMN_CODES and inflates_headline(finding)]
-    unsettled = [finding for finding in about_columns if finding.severity != "note"]
-    return tuple(dict.fromkeys(name for finding in unsettled for name in finding.columns))
+    suspects = []
+    for finding in findings:
+        if finding.code in COLUMN_CODES and finding.severity != "note" and inflates_headline(finding):
+            # Nothing can confirm a column that is computed from the target.
+            suspects += [
+                name for name in finding.columns if finding.kind == "target" or not confirmation(context, name)
+            ]
+    return tuple(dict.fromkeys(suspects))
+
+
+def _between_rows(context: Context, probe: Probe, names: Names, examined: Examined) -> Searches:
+    honest = less(names, examined.overwhelming) or names
+    searches: dict[LeakKind, Callable[[], list[Finding] | None]] = {
+        "time": lambda: order.drift(context, honest),
+        "duplicates": lambda: rows.copies(context, honest),
+        "groups": lambda: rows.entities(context, names, _named(examined.findings), examined.overwhelming),
+        "identifier": lambda: origins.identifiers(context, probe, honest),
+    }
+
+    def run_one(kind: LeakKind) -> list[Finding] | None:
+        found = searches[kind]()
+        if found is None or honest == names:
+            return found
+        return [finding.model_copy(update={"facts": {**finding.facts, "others_out": True}}) for finding in found]
+
+    return dict(zip(searches, context.engine.each(run_one, searches), strict=True))
+
+
+def _told_once(findings: list[Finding]) -> list[Finding]:
+    """One leak can show in several ways. The account that names its cause is kept."""
+    raised = [finding for finding in findings if finding.severity != "note"]
+    keys = {finding.columns for finding in raised if finding.code == "leakage.groups"}
+    identifiers = {finding.columns for finding in raised if finding.code == "leakage.identifier"}
+    near = [finding for finding in raised if finding.kind == "near"]
+
+    def retold(finding: Finding) -> bool:
+        if finding.code == "leakage.identifier":
+            return finding.columns in keys and not finding.facts["offered"]
+        if finding.kind == "model":
+            return finding.columns in identifiers
+        if finding.kind == "fingerprint":
+            return any(copied.estimates["without"].value <= finding.estimates["without"].value for copied in near)
+        # Where an entity's rows lie together, later rows are new entities.
+        return finding.kind == "order" and bool(keys or near)
+
+    return [finding for finding in findings if not retold(finding)]
 
 
 def run(context: Context) -> Outcome:
     dataset = context.dataset
-    overlap = rows.test_overlap(context)
     if not context.refittable:
-        return not_tested("Only scores were given, so what the model was trained on cannot be examined."), overlap
-    if not dataset.plain():
-        return not_tested("The model takes no column of numbers or categories to examine."), overlap
-    probe = Probe.of(context)
-    derived = origins.derived(context)
-    tainted = {name for finding in derived if finding.kind == "target" for name in finding.columns}
-    names = less(dataset.plain(), tainted) or dataset.plain()
-    peeled = peel_columns(context, probe, names)
+        findings = rows.test_overlap(context)
+        reason = "Only scores were given, so what the model was trained on cannot be examined."
+        return not_tested(reason), findings + near_perfect(context, findings)
 
-    honest = less(names, peeled.overwhelming) or names
-    searches: list[Callable[[], list[Finding] | None]] = [
-        lambda: rows.time(context, honest),
-        lambda: rows.copies(context, honest),
-        lambda: rows.entities(context, names, peeled.overwhelming),
-        lambda: origins.identifiers(context, probe, honest),
-    ]
-    found = context.engine.each(lambda search: search(), searches)
-    between_rows = [
-        finding.model_copy(update={"facts": {**finding.facts, "others_out": honest != names}})
-        for some in found
-        for finding in some or ()
-    ]
-    strongest_first = sorted(peeled.findings, key=lambda finding: -finding.estimates["alone"].value)
-    findings = [*derived, *overlap, *strongest_first, *between_rows]
+    probe = Probe.of(context, dataset.table)
+    findings = origins.derived(context, probe)
+    tainted = _named([finding for finding in findings if finding.kind == "target"])
+    searches: Searches = dict.fromkeys(("time", "duplicates", "groups", "identifier"))
+    examined = None
+    if names := less(dataset.plain(), tainted):
+        examined = examine_columns(context, names)
+        findings += examined.findings
+        searches = _between_rows(context, probe, names, examined)
+    findings += examine_model(context, probe, _named(findings))
+    findings += rows.test_overlap(context) + order.future_in_training(context)
+    findings = _told_once(findings + [finding for found in searches.values() for finding in found or ()])
+    findings += near_perfect(context, findings)
 
-    # A key that marks entities also predicts as an identifier, which is the same leak told twice.
-    keys = {finding.columns for finding in findings if finding.code == "leakage.groups"}
-    findings = [
-        f for f in findings if not (f.code == "leakage.identifier" and f.columns in keys and not f.facts["offered"])
-    ]
-
-    open_suspects = _suspects(findings)
-    untested = {"time": found[0] is None, "identifier": not origins.identifier_names(context)}
     evidence = Leakage(
         label=dataset.table.task.natural_metric.label,
-        kinds=tuple(_status(kind, findings, not untested.get(kind)) for kind in get_args(LeakKind)),
-        everything=peeled.everything,
-        peels=peeled.peels,
-        suspects=open_suspects,
-        **with_and_without(context, open_suspects),
+        kinds=tuple(_status(kind, findings, searches.get(kind, []) is not None) for kind in get_args(LeakKind)),
+        everything=examined.everything if examined else context.estimate(context.selection.audited.score),
+        peels=examined.peels if examined else (),
+        suspects=_suspects(context, findings),
         rows=max(len(fold.train) for fold in probe.folds),
     )
-    return evidence, findings
+    return with_and_without(context, evidence, findings) if evidence.suspects else (evidence, findings)

@@ -12,11 +12,11 @@ def _unit_square(x: str, y: str) -> Axes:
 
 
 def precision_recall(check: PrThreshold, results: Results) -> Axes:
-    axes = _unit_square("Recall", "Precision")
+    axes = _unit_square("Cases caught (recall)", "Flags right (precision)")
     axes.plot(check.curves.recall, check.curves.precision, color=BLUE)
     axes.axhline(check.prevalence, color=GREY, linestyle=(0, (3, 2)), linewidth=1, label="chance")
     styles = {
-        "chosen": ("o", ORANGE, "chosen"),
+        "chosen": ("o", ORANGE, "proposed"),
         "default": ("s", GREY, "0.5"),
         "current": ("^", INK, "in use"),
     }
@@ -33,7 +33,11 @@ def roc(check: PrThreshold, results: Results) -> Axes:
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=(0, (3, 2)), linewidth=1, label="chance")
     chosen = check.points[0]
     axes.plot(
-        chosen.counts[1] / (chosen.counts[1] + chosen.counts[3]), chosen.recall.value, "o", color=ORANGE, label="chosen"
+        chosen.counts[1] / (chosen.counts[1] + chosen.counts[3]),
+        chosen.recall.value,
+        "o",
+        color=ORANGE,
+        label="proposed",
     )
     return axes
 
@@ -41,13 +45,13 @@ def roc(check: PrThreshold, results: Results) -> Axes:
 def sweep(check: PrThreshold, results: Results) -> Axes:
     curves = check.curves
     costs = check.rule == "costs"
-    axes = panel("Threshold", "Cost a row" if costs else "Score", wide=True)
+    axes = panel("Decision line", "Cost a row" if costs else "Score")
     if check.as_good is not None:
-        axes.axvspan(*check.as_good, color=PALE, linewidth=0, label="about as good")
+        axes.axvspan(*check.as_good, color=PALE, linewidth=0)
     if not costs:
-        axes.plot(curves.thresholds, curves.precision, color=GREY, linewidth=1, label="precision")
-        axes.plot(curves.thresholds, curves.recall, color=GREY, linewidth=1, linestyle=":", label="recall")
+        axes.plot(curves.thresholds, curves.precision, color=GREY, linewidth=1, label="flags right")
+        axes.plot(curves.thresholds, curves.recall, color=GREY, linewidth=1, linestyle=":", label="caught")
     axes.plot(curves.thresholds, curves.objective, color=BLUE, label="cost" if costs else "F1")
-    mark(axes, check.points[0].threshold, "chosen")
+    mark(axes, check.points[0].threshold, "proposed")
     axes.set_ylim(bottom=0)
     return axes

@@ -10,7 +10,7 @@ from auditkit.checks.context import Context
 from auditkit.checks.leakage_ablation.evidence import Leakage
 from auditkit.checks.pr_threshold.evidence import Curves, OperatingPoint, PrThreshold
 from auditkit.results.records import Finding, NotRun, Outcome
-from auditkit.selection.threshold import SEARCH_POINTS, choose, objective
+from auditkit.selection.threshold import SEARCH_POINTS, choose, cross_fitted_flags, objective
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.intervals import Z, difference, margin, ratio, ratio_terms
@@ -19,7 +19,6 @@ from auditkit.stats.thresholds import sweep
 from auditkit.study.blocks import Threshold
 
 CURVE_POINTS = 80
-PILES = 5
 PointName = Literal["chosen", "default", "current"]
 RuleName = Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
 CONSTRAINTS: tuple[RuleName, ...] = ("costs", "top_share", "min_precision", "min_recall")
@@ -142,16 +141,9 @@ def _draw_line(context: Context) -> _Line:
         judge = _Judge(holdout.parts[0], 1.0, rule)
         return _Line(threshold, reachable, judge, judge.rows.score >= np.float64(threshold), None)
 
-    # Each unit is judged by a threshold chosen without it, however often the folds repeat it.
-    _, unit = np.unique(seen.units, return_inverse=True)
-    pile = np.random.default_rng(context.seed).permutation(unit.max() + 1)[unit] % PILES
-    flags = np.zeros(len(unit), bool)
-    lines = [threshold]
-    for out in (pile == k for k in np.unique(pile)):
-        others = seen.take(~out)
-        lines.append(choose(others, rule)[0] if np.ptp(others.y) else threshold)
-        flags[out] = seen.score[out] >= np.float64(lines[-1])
-    return _Line(threshold, reachable, _Judge(seen, folds.design.inflation, rule), flags, (min(lines), max(lines)))
+    flags, lines = cross_fitted_flags(seen, rule, context.seed)
+    span = (min(threshold, *lines), max(threshold, *lines))
+    return _Line(threshold, reachable, _Judge(seen, folds.design.inflation, rule), flags, span)
 
 
 def _as_good(seen: Scored, threshold: float, rule: Threshold) -> tuple[float, float]:
