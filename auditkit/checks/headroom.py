@@ -131,9 +131,11 @@ class Corrector:
         if not before.any():
             return Headroom(gain=difference(0, 0, len(before)), of_total=0, large=False)
         after = _losses(rows, self._corrected(inside, later_inside))
-        share, terms = ratio_terms(before - after, before, rows.units)
-        gain = difference(share, margin(terms, tests=tests), len(before))
         removed = float(np.sum(before - after))
+        share = removed / float(before.sum())
+        # The set's error is taken as given: an outlier that neither model foresees says nothing of which is better.
+        terms = ratio_terms(before - after, rows.weights, rows.units)[1] * rows.weights.sum() / before.sum()
+        gain = difference(share, margin(terms, lopsided=False, tests=tests), len(before))
         of_total = removed / float(everywhere.sum())
         big = (
             share >= CUTOFFS.avoidable_share

@@ -20,6 +20,8 @@ LARGEST_SHARE = 0.55
 BOUND_PENALTY = 5.0
 """What a further bound must add to a rule's squared z. Without it every rule grows a useless second condition."""
 MOST_OVERLAP = 0.4
+OWN_VARIANCE = 0.6
+"""How far a set is judged by its own spread. At 0 a few outliers would choose the rule, and at 1 any quiet corner."""
 
 
 class Rule(Record):
@@ -66,10 +68,11 @@ def _totals(columns: Sequence[Bands], values: Array | None) -> Array:
 
 
 def _best(columns: Sequence[Bands], excess: Array, least_rows: int) -> _Found:
-    """`excess` sums to 0 and its squares to 1, so a set's total over the root of its share is a z score."""
+    """`excess` sums to 0 and its squares to 1, so a set's total over the root of its variance is a z score."""
     rows = _totals(columns, None)
     share = rows / len(excess)
-    z = _totals(columns, excess) / np.sqrt(np.maximum(share * (1 - share), 1e-12))
+    variance = OWN_VARIANCE * _totals(columns, excess**2) + (1 - OWN_VARIANCE) * share
+    z = _totals(columns, excess) / np.sqrt(np.maximum(variance * (1 - share), 1e-12))
     bounds = columns[0].bounds if len(columns) == 1 else np.add.outer(columns[0].bounds, columns[1].bounds)
     allowed = (rows >= least_rows) & (share <= LARGEST_SHARE) & (z > 0)
     # Rounding keeps the last bits of a sum from choosing between equal rules.

@@ -43,13 +43,17 @@ def _loss(specimen: Specimen, predicted: Array) -> Array:
 
 
 def _spoilt(specimen: Specimen, inside: Array, growth: float) -> Array | None:
-    """Predictions moved toward their reverse until the segment's squared error is `growth` times what it was."""
+    """Predictions moved toward their reverse until the segment's squared error is `growth` times what it was.
+
+    A segment that had less than its share of the error gets as much added as an average one would.
+    """
     honest = specimen.predicted
-    before = _loss(specimen, honest)[inside].sum()
+    before = _loss(specimen, honest)
+    wanted = before[inside].mean() + (growth - 1) * max(before[inside].mean(), before.mean())
     for share in np.linspace(0, 1, 101):
         predicted = honest.copy()
         predicted[inside] += share * (_reversed(honest) - honest)[inside]
-        if _loss(specimen, predicted)[inside].sum() >= growth * before:
+        if _loss(specimen, predicted)[inside].mean() >= wanted:
             return predicted
     return None
 
