@@ -10,7 +10,14 @@ def release(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in re.findall(r"\d+", version)[:2])
 
 
-SKLEARN = release(metadata.version("scikit-learn"))
+def installed_version(distribution: str) -> str:
+    """XGBoost is also published without its GPU code, under another name."""
+    if distribution == "xgboost" and any(metadata.distributions(name="xgboost-cpu")):
+        return metadata.version("xgboost-cpu")
+    return metadata.version(distribution)
+
+
+SKLEARN = release(installed_version("scikit-learn"))
 PANDAS = release(metadata.version("pandas"))
 
 TEXT = "str" if PANDAS >= (3, 0) else "string[pyarrow_numpy]"
