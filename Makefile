@@ -5,10 +5,11 @@ OUT ?= out
 # Where copies of the public tables may be found. A study whose table is absent is left out of the site.
 DATA ?= ../shared/data
 
-STUDIES := ecommerce ecommerce_null referrals fraud_budget online_shoppers secom
+STUDIES := ecommerce ecommerce_null referrals fraud_budget online_shoppers secom credit
 table_online_shoppers := $(DATA)/online_shoppers/online_shoppers_intention.csv
 table_secom := $(DATA)/secom/uci-secom.csv
-ABSENT := $(foreach study,$(STUDIES),$(if $(table_$(study)),$(if $(wildcard $(table_$(study))),,$(study))))
+table_credit := $(DATA)/taiwan_default/default of credit card clients.xlsx
+ABSENT := $(foreach study,$(STUDIES),$(if $(table_$(study)),$(if $(shell test -f "$(table_$(study))" && echo found),,$(study))))
 PRESENT := $(filter-out $(ABSENT),$(STUDIES))
 
 .PHONY: report test test-slow test-floor lint studies site error-rates speed generated

@@ -85,6 +85,14 @@ def _take_checks(settings: dict[str, Any]) -> list[Check]:
     return [entry for entry in entries if not isinstance(entry, str)]
 
 
+def _take_champion(settings: dict[str, Any]) -> Any:
+    """Leave under `champion` one that is named by its file, and return one that is an estimator."""
+    if isinstance(settings.get("champion"), str | os.PathLike):
+        settings["champion"] = os.fspath(settings["champion"])
+        return None
+    return settings.pop("champion", None)
+
+
 def _seed(random_state: Any) -> Any:
     drawn = copy.deepcopy(random_state).randint(2**31 - 1) if isinstance(random_state, np.random.RandomState) else None
     return int(random_state) if isinstance(random_state, np.integer) else random_state if drawn is None else drawn
@@ -123,7 +131,8 @@ def audit(
     """Audit a scikit-learn-compatible estimator or, given None, the table with the built-in models.
 
     `y`, `groups`, `time` and `sample_weight` are arrays or names of columns of `X`. `test` is `(X, y)`.
-    Other keywords are keys of study.yml, such as `goal` or `effort`. Nothing that is passed is changed.
+    Other keywords are keys of study.yml, such as `goal` or `effort`; `champion` may be an estimator.
+    Nothing that is passed is changed.
     """
     extras = {"group": groups, "time": time, "weight": sample_weight}
     categorical = tuple(map(str, listed(settings.get("categorical") or ())))
@@ -133,6 +142,7 @@ def audit(
         split.pop("row_order", None)
     derive = settings.pop("derive", None)
     added = _take_checks(settings)
+    champion = _take_champion(settings)
     study = build_study(
         {
             **named,
@@ -154,6 +164,7 @@ def audit(
             Origin("python", flags=("scoring",) * (inputs.scorer is not None)),
             Options(n_jobs or 1, cache),
             added,
+            champion,
         )
     )
 
@@ -173,7 +184,8 @@ def run(
     if data is not None:
         settings["data"] = data if isinstance(data, dict) else {"path": str(Path(data).resolve())}
     added = _take_checks(settings)
+    champion = _take_champion(settings)
     origin = Origin("study", folder, tuple(settings))
     settled = loaded.with_settings(settings)
-    finished = run_files(settled, origin, Options(n_jobs, cache, allow_pickle), added)
+    finished = run_files(settled, origin, Options(n_jobs, cache, allow_pickle), added, champion)
     return _audit_of(finished, input_files(settled, folder))

@@ -4,9 +4,9 @@ import logging
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from auditkit.checks.battery import run_checks
 from auditkit.checks.catalogue import battery_of
@@ -32,7 +32,9 @@ from auditkit.results.records import Outcome
 from auditkit.saved.file import save
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_threshold_in_use
+from auditkit.selection.champion import champion_of
 from auditkit.selection.choice import Selection
+from auditkit.selection.duel import duel
 from auditkit.selection.evaluation import evaluate
 from auditkit.study import Study
 
@@ -83,12 +85,17 @@ def _saved(
         return {}, (error,)
 
 
-def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, added: Sequence[Check] = ()) -> Finished:
-    """`added` are checks that were passed in Python, besides those that the study names."""
+def run_study(
+    study: Study, inputs: Inputs, origin: Origin, options: Options, added: Sequence[Check] = (), champion: Any = None
+) -> Finished:
+    """`added` and `champion` were passed in Python, besides what the study names."""
     record = provenance(study, origin)
     progress = options.progress
     checks = battery_of(study, origin.folder, added)
     check_acceptances(study, checks)
+    if champion is None and study.champion:
+        champion = load_model(study.champion, origin.folder, options.allow_pickle)
+    champion_inputs = replace(inputs, estimator=champion)
     inputs = take_in(study, inputs)
     study = with_named_positive(study, inputs)
     with (
@@ -99,6 +106,7 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
         dataset, holdout, data = build_dataset(study, inputs)
         check_monotonic(dataset)
         progress.read(data, steps=2 + len(study.only or checks))
+        in_use = champion_of(dataset, holdout, champion_inputs, engine)
         fitted = prefitted(dataset, inputs)
         selection = _timed("selection", options, lambda: Selection(dataset, engine, adapters_of(dataset, inputs)))
         rehearsal = rehearse(dataset, selection.audited.recipe, fitted)
@@ -113,6 +121,7 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
             evaluating,
             ablation=ablation,
             as_it_came=fitted,
+            duel=None if in_use is None else partial(duel, in_use, dataset, holdout, selection, engine),
         )
         outcomes = run_checks(checks, context, progress.finished)
         model = model_summary(dataset, engine, selection, context.evaluation, inputs, rehearsal)
@@ -125,7 +134,9 @@ def run_study(study: Study, inputs: Inputs, origin: Origin, options: Options, ad
     return Finished(results_of(subject, checks, outcomes), files, problems)
 
 
-def run_files(study: Study, origin: Origin, options: Options, added: Sequence[Check] = ()) -> Finished:
+def run_files(
+    study: Study, origin: Origin, options: Options, added: Sequence[Check] = (), champion: Any = None
+) -> Finished:
     """Run a study whose table and model are named in it."""
     estimator = load_model(study.model, origin.folder, options.allow_pickle) if study.model else None
-    return run_study(study, load_inputs(study, origin.folder, estimator), origin, options, added)
+    return run_study(study, load_inputs(study, origin.folder, estimator), origin, options, added, champion)

@@ -1,6 +1,6 @@
 """What a check is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +14,7 @@ from auditkit.models.recipe import Recipe
 from auditkit.results.records import Outcome
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.choice import Selection, try_out
+from auditkit.selection.duel import Duel
 from auditkit.selection.evaluation import Evaluation, Judged
 from auditkit.selection.threshold import choose
 from auditkit.stats.estimates import Difference, Estimate, GoalStatus
@@ -33,6 +34,8 @@ class Context:
     """None in a context that is itself without the suspects."""
     as_it_came: Recipe | None = None
     """The user's fitted model, where there is one that can take this table."""
+    duel: Callable[[Evaluation], Duel | None] | None = None
+    """Scores the champion on the headline's rows, where the study names one."""
 
     def outcome_of(self, name: str) -> Outcome | None:
         """What a check that is listed before this one found; None if this audit does not run it."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from auditkit.checks.calibration.evidence import Calibration
+from auditkit.checks.champion.evidence import Comparison
 from auditkit.checks.check import Check
 from auditkit.checks.subgroups.evidence import Subgroups
 from auditkit.errors import InputError, suggest
@@ -24,6 +25,7 @@ LEAST_MARKS = ("score", "champion_gain", "selection_ratio")
 
 def _measured(name: MarkName, headline: Estimate, review: Sections) -> Estimate | None:
     calibration = review.get("calibration")
+    champion = review.get("champion")
     subgroups = review.get("subgroups")
     match name:
         case "score":
@@ -31,7 +33,7 @@ def _measured(name: MarkName, headline: Estimate, review: Sections) -> Estimate 
         case "calibration":
             return calibration.error if isinstance(calibration, Calibration) else None
         case "champion_gain":
-            return None
+            return champion.settled_gain if isinstance(champion, Comparison) else None
         case "subgroup_gap":
             return subgroups.largest_gap if isinstance(subgroups, Subgroups) else None
         case _:

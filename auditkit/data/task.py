@@ -81,6 +81,21 @@ class Task:
         right = (rows.score.argmax(axis=1) == rows.y).astype(int)
         return replace(rows, y=right, score=rows.score.max(axis=1).astype(float))
 
+    def is_literal(self, rows: Scored) -> bool:
+        """Whether the scores are forecasts of the outcome, as against points on a scale of their own."""
+        return rows.probabilities or not self.classifies
+
+    def class_forecasts(self, rows: Scored) -> dict[int, Scored]:
+        """With several classes, each of the ten largest that can be judged, against the rest. Else nothing."""
+        if self.name != "multiclass":
+            return {}
+        counts = np.bincount(rows.y)
+        largest = [int(code) for code in np.argsort(-counts, kind="stable")[:10] if counts[code] >= SHARED.judge_rows]
+        return {
+            code: replace(rows, y=(rows.y == code).astype(int), score=rows.score[:, code].astype(float))
+            for code in largest
+        }
+
     def bias_size(self, rows: Scored, predicted: float, observed: float) -> float:
         """How far a mean outcome lies above its forecast: in log-odds, or in regression in typical errors."""
         if not self.classifies:
@@ -90,6 +105,10 @@ class Task:
         shares = np.clip([predicted, observed], half_a_row, 1 - half_a_row)
         odds = shares / (1 - shares)
         return float(np.log(odds[1] / odds[0]))
+
+    def misses(self, rows: Scored) -> Array:
+        """How far off each row's answer is: 1 for a wrong class, or the absolute error."""
+        return np.asarray(rows.label != rows.y if self.classifies else np.abs(rows.score - rows.y), dtype=float)
 
     def decide(self, score: Array, cut: float = 0.5) -> Array:
         """The label that goes with a score."""

@@ -37,7 +37,7 @@ def _our_names(theirs: tuple[str, ...], given: dict[str, pd.Series]) -> tuple[st
 
 def _without_roles(study: Study, given: dict[str, pd.Series]) -> tuple[str, ...]:
     named = {study.target, study.group, study.time, study.weight, *study.drop, *study.leakage.unavailable}
-    return tuple(name for name in given if name not in named)
+    return tuple(name for name in given if name not in {*named, *study.champion_scores})
 
 
 def _with_offered(study: Study, inputs: Inputs, given: dict[str, pd.Series]) -> Inputs:
@@ -49,7 +49,8 @@ def _with_offered(study: Study, inputs: Inputs, given: dict[str, pd.Series]) -> 
     wanted = frozenset(_our_names(tuple(columns.picked_by_name(estimator)), given))
     if inputs.offered is not None:
         # A column that was passed by name, such as the groups, is the model's too if the model asks for it.
-        return replace(inputs, offered=tuple(name for name in given if name in {*inputs.offered, *wanted}))
+        offered = set(inputs.offered) - set(study.champion_scores) | wanted
+        return replace(inputs, offered=tuple(name for name in given if name in offered))
     if fitted and from_file and (width := columns.fitted_width(estimator)):
         # It was fitted on an array. That may have held a column which auditkit would set aside.
         everything = _without_roles(study, given)

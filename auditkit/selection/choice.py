@@ -70,7 +70,7 @@ def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
     return next(candidate for candidate in candidates if best.value - candidate.value <= allowed(candidate))
 
 
-def _first_that_fits(dataset: Dataset, engine: Engine, adapters: Sequence[Recipe], who: str) -> Candidate:
+def first_that_fits(dataset: Dataset, engine: Engine, adapters: Sequence[Recipe], who: str) -> Candidate:
     errors = []
     for recipe in adapters:
         try:
@@ -102,7 +102,7 @@ def _floor(audited: Score, others: Sequence[Score]) -> float:
 
 def _enter(dataset: Dataset, engine: Engine, spec: CandidateSpec) -> Candidate:
     recipe = staged(spec, dataset.study, dataset.table.task)
-    return _first_that_fits(dataset, engine, [recipe], f"The candidate {spec.name!r}")
+    return first_that_fits(dataset, engine, [recipe], f"The candidate {spec.name!r}")
 
 
 def _chosen(field: list[Candidate]) -> tuple[Candidate, float]:
@@ -123,7 +123,7 @@ class Selection:
         self._engine = engine
         self._ladder = once(self._climb)
         self._searches = once(self._search)
-        own = [_first_that_fits(dataset, engine, adapters, "The model")] if adapters else []
+        own = [first_that_fits(dataset, engine, adapters, "The model")] if adapters else []
         own += engine.each(lambda spec: _enter(dataset, engine, spec), dataset.study.candidates)
         self.own = tuple(own)
         """The user's model, or the study's candidates, untuned."""

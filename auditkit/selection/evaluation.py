@@ -45,7 +45,7 @@ class Judged:
     """A column's cells in those rows, by which to group the predictions."""
 
 
-def _judged(score: Score, table: Table, rows: Rows) -> Judged:
+def judged_of(score: Score, table: Table, rows: Rows) -> Judged:
     """`rows` are in the order of the score's parts. A row that was scored several times counts once."""
     distinct, first = np.unique(rows, return_index=True)
     return Judged(
@@ -72,6 +72,8 @@ class Evaluation:
     """Whether the user's fitted model was scored, and not a refit."""
     unweighted: bool = False
     """Whether the training rows have weights and the test table has none."""
+    held_out: Rows | None = None
+    """With a holdout, the places of the rows that were scored."""
     fitted: FittedScores | None = None
     """The user's fitted model on the rows at hand."""
 
@@ -123,7 +125,7 @@ def _evaluate(
                 guess,
                 "cross_validation",
                 overlap,
-                _judged(audited.score, dataset.table, rows),
+                judged_of(audited.score, dataset.table, rows),
                 selection.optimism,
             )
         # Given scores were fitted on no fold of ours, so all the rows make one sample.
@@ -135,7 +137,7 @@ def _evaluate(
             best_constant(guess, dataset.metric, task.classifies),
             "scores",
             overlap,
-            _judged(scores, dataset.table, rows),
+            judged_of(scores, dataset.table, rows),
         )
 
     if holdout is None:
@@ -175,8 +177,11 @@ def _evaluate(
     basis: Basis = "test_table" if holdout.supplied else "holdout"
     guess = best_constant(single(guessed.take(clean)), dataset.metric, task.classifies)
     unweighted = holdout.supplied and bool(np.ptp(predicted.weights[clean]) == 0 < np.ptp(table.weights))
-    judged = _judged(score, table, split.test[clean])
-    return Evaluation(score, guess, basis, overlap, judged, prefitted=fitted is not None, unweighted=unweighted)
+    rows = split.test[clean]
+    judged = judged_of(score, table, rows)
+    return Evaluation(
+        score, guess, basis, overlap, judged, prefitted=fitted is not None, unweighted=unweighted, held_out=rows
+    )
 
 
 def evaluate(

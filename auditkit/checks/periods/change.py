@@ -46,22 +46,21 @@ def _change_at(figures: Sequence[Figure], since: int, tests: int) -> Difference:
 
 
 def clearest_change(figures: Sequence[Figure], shortfall: Shortfall, tests: int) -> Change:
-    """Of all divisions into earlier and later: the clearest that is a decay, or else the nearest to being one.
+    """Of all divisions into earlier and later: the decay that fits best, or else the nearest to being one.
 
     `tests` is the number of figures that are searched in this way.
     """
     divisions = range(min(2, len(figures) - 1), len(figures))
     ranked = []
     for since in divisions:
-        before = _pooled(figures[:since]).value
-        after = _pooled(figures[since:]).value
+        before = _pooled(figures[:since])
+        after = _pooled(figures[since:])
         change = _change_at(figures, since, tests * len(divisions))
-        size = shortfall(before, after, since)
+        size = shortfall(before.value, after.value, since)
         # A dip from which the latest period has recovered is no decay.
-        lasts = shortfall(before, figures[-1].value, since) >= 0.5
+        lasts = shortfall(before.value, figures[-1].value, since) >= 0.5
         decays = size >= 1 and lasts and change.verdict != "none"
-        clarity = np.sign(size) * abs(change.value) / max(change.margin, 1e-12)
-        ranked.append(
-            ((decays, clarity), Change(since=since, before=before, after=after, change=change, decays=decays))
-        )
-    return max(ranked, key=lambda entry: entry[0])[1]
+        # The least-squares date of a step.
+        fit = np.sign(size) * change.value**2 * before.rows * after.rows
+        ranked.append((fit, Change(since=since, before=before.value, after=after.value, change=change, decays=decays)))
+    return max(ranked, key=lambda entry: (entry[1].decays, entry[0]))[1]

@@ -31,6 +31,8 @@ class Change(Record):
     change: Difference
     """Its interval allows for every such division being tried, and for the ups and downs of earlier periods."""
     decays: bool
+    of_class: str | None = None
+    """With several classes, the one whose probability this is about; None for that of the likeliest."""
 
 
 class Periods(Evidence):

@@ -1,7 +1,7 @@
 """Does it hold up over time? Every row is scored by a model that was trained on earlier rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Design, Score
 from auditkit.stats.stability import stability_index
 
+KINDS = 2
+"""The score and the bias share the chance of a false alarm."""
 BLOCKS = 20
 """A period's independent units are this many runs of rows, since rows that are close in time err alike."""
 
@@ -40,59 +42,60 @@ def _history(context: Context, time: str) -> tuple[Scored, pd.Series]:
     return scored, moments(cells.to_frame(time), context.dataset.study)
 
 
-@dataclass(frozen=True, eq=False)
-class _Scored:
-    span: Span
-    score: Score
-    forecast: Scored
-
-    @property
-    def bias(self) -> Figure:
-        rows = self.forecast
-        return Figure(*ratio_terms(rows.weights * (rows.score - rows.y), rows.weights, rows.units), len(rows.y))
+def _by_period(rows: Scored, spans: Sequence[Span]) -> list[Scored]:
+    return [replace(rows.take(span.rows), units=np.arange(len(span.rows)) * BLOCKS // len(span.rows)) for span in spans]
 
 
-def _scored(context: Context, history: Scored, span: Span) -> _Scored:
-    task = context.dataset.table.task
-    rows = replace(history.take(span.rows), units=np.arange(len(span.rows)) * BLOCKS // len(span.rows))
-    return _Scored(span, Score(context.dataset.metric, (rows,), Design(task.scarce(rows.y))), task.forecast(rows))
-
-
-def _period(scored: _Scored, first: _Scored, task: Task, literal: bool) -> Period:
-    rows = scored.forecast
+def _period(span: Span, score: Score, forecast: Scored, first: Scored, task: Task) -> Period:
+    weights = forecast.weights
     return Period(
-        first=scored.span.first,
-        last=scored.span.last,
-        rows=len(rows.y),
-        score=scored.score.estimate(),
-        observed=ratio(rows.weights * rows.y, rows.weights, rows.units, 1.0, share=task.classifies),
-        predicted=float(np.average(rows.score, weights=rows.weights)) if literal else None,
-        psi=stability_index(first.forecast.score, rows.score, first.forecast.weights, rows.weights),
+        first=span.first,
+        last=span.last,
+        rows=len(span.rows),
+        score=score.estimate(),
+        observed=ratio(weights * forecast.y, weights, forecast.units, 1.0, share=task.classifies),
+        predicted=float(np.average(forecast.score, weights=weights)) if task.is_literal(forecast) else None,
+        psi=stability_index(first.score, forecast.score, first.weights, weights),
     )
 
 
-def _score_change(periods: Sequence[_Scored], guess: float) -> Change:
+def _score_change(scores: Sequence[Score], guess: float) -> Change:
+    figures = [Figure(score.value, score.terms, len(score.parts[0].y)) for score in scores]
+
     def shortfall(before: float, after: float, since: int) -> float:
-        earlier = periods[:since]
-        error = np.average([at.score.shortfall for at in earlier], weights=[len(at.span.rows) for at in earlier])
+        error = np.average([score.shortfall for score in scores[:since]], weights=[at.rows for at in figures[:since]])
         # A weak model has little to lose: AUC 0.62 to 0.55 adds a fifth to the error, and is most of its skill.
         scale = min(error, before - guess) if before > guess else error
         return float((before - after) / max(CUTOFFS.decay_share * scale, 1e-12))
 
-    figures = [Figure(period.score.value, period.score.terms, len(period.span.rows)) for period in periods]
-    return clearest_change(figures, shortfall, tests=2)
+    return clearest_change(figures, shortfall, KINDS)
 
 
-def _bias_change(periods: Sequence[_Scored], task: Task) -> Change:
-    def size(bias: float, among: Sequence[_Scored]) -> float:
-        rows = Scored.join(tuple(period.forecast for period in among))
+def _bias_change(forecasts: Sequence[Scored], task: Task, tests: int) -> Change:
+    def size(bias: float, among: Sequence[Scored]) -> float:
+        rows = Scored.join(tuple(among))
         predicted = float(np.average(rows.score, weights=rows.weights))
         return abs(task.bias_size(rows, predicted, predicted - bias))
 
     def shortfall(before: float, after: float, since: int) -> float:
-        return (size(after, periods[since:]) - size(before, periods[:since])) / CUTOFFS.decay_bias
+        return (size(after, forecasts[since:]) - size(before, forecasts[:since])) / CUTOFFS.decay_bias
 
-    return clearest_change([period.bias for period in periods], shortfall, tests=2)
+    figures = [
+        Figure(*ratio_terms(rows.weights * (rows.score - rows.y), rows.weights, rows.units), len(rows.y))
+        for rows in forecasts
+    ]
+    return clearest_change(figures, shortfall, tests)
+
+
+def _worst_bias_change(history: Scored, spans: Sequence[Span], task: Task) -> Change:
+    """That of the main forecast, unless only one class's has decayed."""
+    classes = task.class_forecasts(history)
+    tests = KINDS * (1 + len(classes))
+    changes = [_bias_change(_by_period(task.forecast(history), spans), task, tests)]
+    for code, forecast in classes.items():
+        change = _bias_change(_by_period(forecast, spans), task, tests)
+        changes.append(change.model_copy(update={"of_class": task.classes[code]}))
+    return next((change for change in changes if change.decays), changes[0])
 
 
 def run(context: Context) -> Outcome:
@@ -100,16 +103,19 @@ def run(context: Context) -> Outcome:
     time = context.dataset.study.time
     assert time is not None
     history, when = _history(context, time)
-    periods = [_scored(context, history, span) for span in spans_of(when, history.y, task)]
-    if len(periods) < 2:
+    spans = spans_of(when, history.y, task)
+    if len(spans) < 2:
         return not_tested("The rows are too few, or too close in time, to make two periods that can be scored."), []
-    literal = history.probabilities or not task.classifies
+    scores = [
+        Score(context.dataset.metric, (rows,), Design(task.scarce(rows.y))) for rows in _by_period(history, spans)
+    ]
+    forecasts = _by_period(task.forecast(history), spans)
     guess = context.evaluation.constant.value
-    score = _score_change(periods, guess)
+    score = _score_change(scores, guess)
     evidence = Periods(
-        periods=tuple(_period(period, periods[0], task, literal) for period in periods),
+        periods=tuple(_period(*period, forecasts[0], task) for period in zip(spans, scores, forecasts, strict=True)),
         score=score,
-        bias=_bias_change(periods, task) if literal else None,
+        bias=_worst_bias_change(history, spans, task) if task.is_literal(history) else None,
         conclusive=score.decays or -score.change.low < CUTOFFS.severe_decay * (score.before - guess),
         refitted=context.refittable,
     )

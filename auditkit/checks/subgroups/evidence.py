@@ -6,6 +6,13 @@ from auditkit.results.records import Evidence
 from auditkit.stats.estimates import Difference, Estimate, Record
 
 Measure = Literal["selection_ratio", "recall_gap", "false_alarm_gap", "calibration_gap"]
+RATES: dict[Measure, str] = {
+    "selection_ratio": "selection_rate",
+    "recall_gap": "recall",
+    "false_alarm_gap": "false_alarm_rate",
+    "calibration_gap": "bias",
+}
+"""The field of a group that each measure compares."""
 Part = Literal["all", "upper", "lower"]
 """Which of a group's rows: all, or those on one side of the threshold (in regression, of the median prediction)."""
 
@@ -100,8 +107,15 @@ class Subgroups(Evidence):
     proxies: tuple[Proxies, ...] = ()
 
     def widest(self, measure: Measure) -> Estimate | None:
-        """Over every protected column and crossing."""
-        return extreme([entry.widest for entry in self.disparities if entry.measure == measure], measure)
+        """Over every protected column and crossing. A column's group that is too small to measure may be the worst."""
+        compared = [entry for entry in self.disparities if entry.measure == measure]
+        widest = extreme([entry.widest for entry in compared], measure)
+        named = [group for group in self.groups if group.column in self.protected and group.level is not None]
+        measured = all(getattr(group, RATES[measure]) for group in named if not group.crossed_with)
+        covered = {(name,) for name in self.protected} <= {entry.columns for entry in compared}
+        if widest is None or (measured and covered):
+            return widest
+        return widest.model_copy(update={"low": 0.0} if measure == "selection_ratio" else {"high": 1.0})
 
 
 def extreme(estimates: list[Estimate], measure: Measure) -> Estimate | None:

@@ -10,18 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from auditkit.checks.subgroups.cutoffs import CUTOFFS
-from auditkit.checks.subgroups.evidence import Disparity, Measure, Subgroup, extreme
+from auditkit.checks.subgroups.evidence import RATES, Disparity, Measure, Subgroup, extreme
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.intervals import widening
 from auditkit.study.blocks import PassMarks
-
-RATES: dict[Measure, str] = {
-    "selection_ratio": "selection_rate",
-    "recall_gap": "recall",
-    "false_alarm_gap": "false_alarm_rate",
-    "calibration_gap": "bias",
-}
-"""The field of a group that each measure compares."""
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ class Measurer:
         score = self._score(inside)
         observed = self._mean(forecast.y, inside, share=self.task.classifies)
         bias = None
-        if self.rows.probabilities or not self.task.classifies:
+        if self.task.is_literal(self.rows):
             bias = self._mean(forecast.score - forecast.y, inside, share=False)
         return Subgroup(
             column=group.columns[0],

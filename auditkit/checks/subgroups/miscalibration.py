@@ -18,7 +18,7 @@ from auditkit.stats.estimates import Difference
 from auditkit.stats.intervals import Z, difference, margin, widening
 from auditkit.stats.metrics import Scored, by_unit
 
-MOST_CLASSES = 10
+RESCALINGS = 30
 FEWEST_EXPECTED = 5
 """Rows of each outcome, expected or seen, below which a share is far from normal."""
 
@@ -37,28 +37,40 @@ class Claim:
     """Whether the scores are themselves forecasts, as against points on any scale."""
 
 
-def _claims_of(rows: Scored, parts: dict[Part, Array], literal: bool, of_class: str | None = None) -> list[Claim]:
-    usual = IsotonicRegression().fit_transform(rows.score, rows.y, sample_weight=rows.weights)
+def _claims_of(
+    rows: Scored, ranking: Array, parts: dict[Part, Array], literal: bool, of_class: str | None = None
+) -> list[Claim]:
+    """Rows with equal `ranking` are expected to have equal outcomes."""
+    usual = IsotonicRegression().fit_transform(ranking, rows.y, sample_weight=rows.weights)
     said = rows if literal else replace(rows, score=usual)
     return [Claim(said, usual, applies, part, of_class, literal) for part, applies in parts.items()]
+
+
+def _without_class_weights(rows: Scored) -> Array:
+    """The probabilities, rescaled until each class's total is right. Weighting one class bends all the others."""
+    chances = np.maximum(rows.score.astype(float), 1e-12)
+    totals = np.bincount(rows.y, rows.weights, chances.shape[1])
+    for _ in range(RESCALINGS):
+        chances *= np.maximum(totals, 0.5) / (rows.weights @ chances)
+        chances /= chances.sum(axis=1, keepdims=True)
+    return np.asarray(chances)
 
 
 def claims(rows: Scored, task: Task, threshold: float | None) -> list[Claim]:
     """None can be tested of bare labels, which say nothing of how sure the model was."""
     forecast = task.forecast(rows)
-    if task.classifies and len(np.unique(forecast.score)) <= 2:
+    if task.classifies and len(np.unique(rows.score)) <= 2:
         return []
-    literal = rows.probabilities or not task.classifies
+    literal = task.is_literal(rows)
     everywhere = np.ones(len(rows.y), dtype=bool)
     if rows.score.ndim == 1:
         upper = forecast.score >= (np.median(forecast.score) if threshold is None else threshold)
-        return _claims_of(forecast, {"all": everywhere, "upper": upper, "lower": ~upper}, literal)
-    found = _claims_of(forecast, {"all": everywhere}, literal)
-    for code in np.argsort(-np.bincount(rows.y), kind="stable")[:MOST_CLASSES]:
-        members = rows.y == code
-        if members.sum() >= SHARED.judge_rows:
-            against_rest = replace(rows, y=members.astype(int), score=rows.score[:, code].astype(float))
-            found += _claims_of(against_rest, {"all": everywhere}, literal, task.classes[code])
+        return _claims_of(forecast, forecast.score, {"all": everywhere, "upper": upper, "lower": ~upper}, literal)
+    rankings = _without_class_weights(rows) if literal else rows.score.astype(float)
+    of_answer = rankings[np.arange(len(rankings)), rows.score.argmax(axis=1)]
+    found = _claims_of(forecast, of_answer, {"all": everywhere}, literal)
+    for code, own in task.class_forecasts(rows).items():
+        found += _claims_of(own, rankings[:, code], {"all": everywhere}, literal, task.classes[code])
     return found
 
 
