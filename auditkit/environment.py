@@ -31,6 +31,15 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version(), **found, "platform": f"{platform.system()} {platform.machine()}"}
 
 
+def machine(draws: bool) -> dict[str, str]:
+    """`draws` says that the results hold pictures."""
+    import numpy as np  # The command line starts without it.
+
+    vectors = np.show_config(mode="dicts")["SIMD Extensions"].get("found") or ["baseline"]
+    found = {"processor": vectors[-1], "libc": " ".join(platform.libc_ver()).strip()}
+    return found | {name: metadata.version(name) for name in ("matplotlib", "pillow") if draws}
+
+
 @functools.cache
 def source_digest() -> str:
     """A hash of the code that a fit runs."""

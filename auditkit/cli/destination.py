@@ -53,9 +53,12 @@ class Destination:
 
     def rebuild(self, opened: "Opened") -> int:
         """The same for results that were stored. The file that they were read from stays as it is."""
-        from auditkit.render.output import render
+        from auditkit.render.output import render, summary
+        from auditkit.results.opening import blaming
 
-        rendered = render(opened.results, self.formats, self.templates, stored=opened.stored)
+        with blaming(opened):
+            rendered = render(opened.results, self.formats, self.templates, stored=opened.stored)
+            summary(opened.results)  # It is printed last, and must not fail once the files are written.
         files = {name: content for name, content in rendered.files.items() if not self.folder.is_input(name)}
         if FILES["pdf"] in rendered.files.keys() - files.keys():
             typer.echo(f"{opened.file} is the input, and stays as it is. For a new PDF, give --out.", err=True)

@@ -14,6 +14,11 @@ def diff(
     new: Annotated[Path, Argument(help="The later one.")],
 ) -> None:
     """Say what changed in the data, the study, the scores and the findings."""
+    from auditkit.results.opening import blaming
     from auditkit.verify.diff import diff as between
 
-    print_product(between(open_audit(old).results, open_audit(new).results) + "\n")
+    before = open_audit(old)
+    after = open_audit(new)
+    with blaming(before, after):
+        text = between(before.results, after.results)
+    print_product(text + "\n")

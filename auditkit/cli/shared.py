@@ -54,6 +54,8 @@ def given(settings: dict[str, Any]) -> dict[str, Any]:
 
 def model_setting(model: str | None) -> str | None:
     """A file named by a flag is found from here, and not from the study's folder."""
+    if model and Path(model).is_dir():
+        return str(Path(model).resolve())
     if model is None or not (file := file_of(model, Path())):
         return model
     return str(file.absolute()) + ("" if Path(model).is_file() else f":{model.rpartition(':')[2]}")

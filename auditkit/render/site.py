@@ -18,9 +18,10 @@ from auditkit.render.environment import environment, source_of
 from auditkit.render.history import Entry, histories
 from auditkit.render.html import font_faces
 from auditkit.render.output import download_name, render
-from auditkit.results.opening import open_audit
-from auditkit.study import Study
+from auditkit.results.opening import blaming, open_audit
+from auditkit.study import Study, build_study
 from auditkit.study.file import load_study
+from auditkit.study.stored import stored_settings
 
 STAMP = 1_600_000_000
 """Quarto writes the times of its sources into the site, so they are all given this one."""
@@ -40,12 +41,13 @@ def sources(audits: list[Path], overrides: Path | None) -> tuple[dict[str, bytes
     absent = []
     for path in audits:
         if (path / "study.yml").is_file() and not (path / "results.json").exists():
-            absent.append(load_study(path)[0])
+            absent.append(build_study(stored_settings(load_study(path)[0])))
             continue
         opened = open_audit(path, EVIDENCE)
         results = opened.results
         slug = _slug(path, {entry.slug for entry in entries})
-        rendered = render(results, {"qmd", "pdf"}, overrides, for_site=True, stored=opened.stored)
+        with blaming(opened):
+            rendered = render(results, {"qmd", "pdf"}, overrides, for_site=True, stored=opened.stored)
         rendered.files["index.qmd"] = rendered.files.pop(FILES["qmd"])
         files |= {f"{slug}/{name}": content for name, content in rendered.files.items()}
         problems += rendered.problems

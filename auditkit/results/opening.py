@@ -1,15 +1,16 @@
 """Open a results.json, an audit's folder or a report.pdf. Nothing in them is run, and no path in them is read."""
 
+import contextlib
 import io
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from auditkit.errors import InputError
+from auditkit.errors import FormatError, InputError
 from auditkit.results import SCHEMA, Results
 from auditkit.results.migration import from_schema_1
 from auditkit.results.records import Evidence
@@ -21,6 +22,21 @@ class Opened:
     stored: str
     pdf: bytes | None
     file: Path
+
+
+@contextlib.contextmanager
+def blaming(*opened: Opened) -> Iterator[None]:
+    """Stored results can be valid field by field and still not fit together, such as a curve with a point cut out."""
+    try:
+        yield
+    except (InputError, FormatError):
+        raise
+    except Exception as error:
+        names = " or ".join(dict.fromkeys(str(entry.file) for entry in opened))
+        raise InputError(
+            f"The results in {names} do not fit together ({type(error).__name__}: {error}). "
+            "If the file was edited, get the original or run the audit again."
+        ) from error
 
 
 def _attachment(pdf: bytes, name: str) -> bytes:

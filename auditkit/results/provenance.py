@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from auditkit.environment import versions
+from auditkit.environment import machine, versions
 from auditkit.errors import InputError
 from auditkit.results.summary import Provenance
 from auditkit.study import Study
@@ -113,18 +113,32 @@ def input_files(study: Study, folder: Path) -> tuple[Path, ...]:
 
 
 def _code_files(study: Study, folder: Path) -> list[Path]:
-    return [file for reference in code_references(study) if (file := file_of(reference, folder))]
+    files = [file for reference in code_references(study) if (file := file_of(reference, folder))]
+    for reference in filter(None, (study.model, study.champion)):
+        # An MLflow folder.
+        files += [*(folder / reference).glob("MLmodel"), *sorted((folder / reference).glob("model.*"))]
+    return [file for file in files if file.is_file()]
+
+
+def _hashes(files: list[Path]) -> dict[str, str]:
+    """By file name. A model and its champion often share one, so a second is numbered."""
+    hashes: dict[str, str] = {}
+    for file in files:
+        digest = hashlib.sha256(file.read_bytes()).hexdigest()
+        name = file.name if hashes.get(file.name, digest) == digest else f"{file.name} ({len(hashes) + 1})"
+        hashes[name] = digest
+    return hashes
 
 
 def provenance(study: Study, origin: Origin) -> Provenance:
     settings = stored_settings(study)
-    files = _code_files(study, origin.folder)
     return Provenance(
         date=report_date(study),
         study=settings,
         origin=origin.kind,
         flags=tuple(sorted(origin.flags)),
         command=_command(settings, origin),
-        code={file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files},
+        code=_hashes(_code_files(study, origin.folder)),
         versions=versions(),
+        machine=machine(draws=bool(study.checks)),
     )

@@ -126,3 +126,5 @@ class Provenance(Record):
     code: dict[str, str]
     """The SHA-256 of each file of code, or of a model, that the study names."""
     versions: dict[str, str]
+    machine: dict[str, str] = {}
+    """What else could move a last digit or a pixel. It matters only if a rerun comes out otherwise."""

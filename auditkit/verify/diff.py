@@ -2,37 +2,47 @@
 
 import json
 import math
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from auditkit.checks.baseline.evidence import Baseline
+from auditkit.checks.catalogue import CHECKS
+from auditkit.checks.check import Check
 from auditkit.checks.leakage_ablation.evidence import Leakage
 from auditkit.checks.pr_threshold.evidence import PrThreshold
+from auditkit.display.scores import metric_name, shown
 from auditkit.display.text import digits, estimate, number, printable
-from auditkit.results import Results
+from auditkit.results import AddedCheck, Results
+from auditkit.results.records import Finding, NotRun
 from auditkit.stats.estimates import Estimate
 
 ABSENT = "not set"
+UNSETTLED = "too close to call unpaired"
+PAIRED = (
+    "Results hold no rows, so these scores could not be paired, and a real gain can hide in their noise. For an answer,"
+    " compare on the same rows: `auditkit run ... --champion OLD_MODEL`, or `--champion-scores COL`."
+)
+Place = tuple[str | int, ...]
 
 
-def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Every plain value in nested JSON, under its dotted path."""
+def leaves(value: Any, path: Place = ()) -> Iterator[tuple[Place, Any]]:
+    """Every plain value in nested JSON, under the keys that lead to it."""
     if isinstance(value, dict | list) and value:
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(inner, f"{path}.{key}" if path else str(key))
+            yield from leaves(inner, (*path, key))
     elif path:
         yield path, value
 
 
 def changes(old: Any, new: Any) -> list[str]:
-    before = dict(leaves(old))
-    after = dict(leaves(new))
-
-    def shown(side: dict[str, Any], path: str) -> str:
-        return json.dumps(side[path], ensure_ascii=False) if path in side else ABSENT
-
-    pairs = ((path, shown(before, path), shown(after, path)) for path in {**before, **after})
-    return [printable(f"{path}: {was} → {now}") for path, was, now in pairs if was != now]
+    before = {path: json.dumps(value, ensure_ascii=False) for path, value in leaves(old)}
+    after = {path: json.dumps(value, ensure_ascii=False) for path, value in leaves(new)}
+    return [
+        printable(f"{'.'.join(map(str, path))}: {before.get(path, ABSENT)} → {after.get(path, ABSENT)}")
+        for path in before | after
+        if before.get(path) != after.get(path)
+    ]
 
 
 def data_changes(old: Results, new: Results) -> list[str]:
@@ -53,53 +63,87 @@ def data_changes(old: Results, new: Results) -> list[str]:
 
 
 def _scores(results: Results) -> dict[str, Estimate | None]:
-    label = results.headline.label
-    scores: dict[str, Estimate | None] = {f"headline {label}": results.headline}
+    """As the report shows them, with a loss as a positive error."""
+    metric = results.headline.metric
+    label = metric_name(metric, results.headline.label)
+    own: dict[str, Estimate | None] = {f"headline {label}": results.headline}
+    others: dict[str, Estimate | None] = {}
     if isinstance(baseline := results.checks.get("baseline"), Baseline):
-        scores[f"cross-validated {label}"] = baseline.cross_validated
-        scores |= {row.label: row.score for row in baseline.metrics[1:]}
+        own[f"cross-validated {label}"] = baseline.cross_validated
+        others |= {metric_name(row.metric, row.label): shown(row.score, row.metric) for row in baseline.metrics[1:]}
     if isinstance(leakage := results.checks.get("leakage_ablation"), Leakage):
-        scores[f"{label} without the suspects"] = leakage.without_suspects
+        own[f"{label} without the suspects"] = leakage.without_suspects
     if isinstance(threshold := results.checks.get("pr_threshold"), PrThreshold):
         chosen = threshold.points[0]
-        scores |= {"precision at the threshold": chosen.precision, "recall at the threshold": chosen.recall}
-    return scores
+        others |= {"precision at the threshold": chosen.precision, "recall at the threshold": chosen.recall}
+    return {name: shown(score, metric) for name, score in own.items() if score is not None} | others
+
+
+def _move(was: Estimate, now: Estimate) -> str:
+    """Against the noise of the two, taken as independent."""
+    move = now.value - was.value
+    noise = math.hypot(was.margin, now.margin)
+    places = digits(was, now)
+    if not (was.enough and now.enough):
+        reading = "too few to judge"
+    elif abs(move) > noise:
+        reading = f"beyond noise of ±{number(noise, places)}"
+    else:
+        reading = f"{UNSETTLED} (±{number(noise, places)})"
+    moved = number(move, places if round(move, places) else None, signed=True)
+    return f"{estimate(was, places)} → {estimate(now, places)}; {moved}, {reading}"
 
 
 def score_changes(old: Results, new: Results) -> list[str]:
-    """Each score's move against the noise of the two, taken as independent."""
     if (old.data.target, old.data.task, old.data.positive) != (new.data.target, new.data.task, new.data.positive):
         return ["not compared: the audits predict different things"]
     lines = []
     after = _scores(new)
     if old.headline.metric != new.headline.metric:
-        lines.append(printable(f"headline not compared: {old.headline.metric} → {new.headline.metric}"))
+        lines.append(f"headline not compared: {old.headline.metric} → {new.headline.metric}")
+    elif old.headline.basis != new.headline.basis:
+        lines.append(f"the headline is scored on other rows: {old.headline.basis} → {new.headline.basis}")
     for name, was in _scores(old).items():
-        if was is None or (now := after.get(name)) is None or was.value == now.value:
-            continue
-        move = now.value - was.value
-        noise = math.hypot(was.margin, now.margin)
-        places = digits(was, now)
-        reading = "within noise" if abs(move) <= noise else "beyond noise"
-        reading = f"{reading} of ±{number(noise, places)}" if was.enough and now.enough else "too few to judge"
-        moved = number(move, places if round(move, places) else None, signed=True)
-        lines.append(printable(f"{name}: {estimate(was, places)} → {estimate(now, places)}; {moved}, {reading}"))
-    return lines
+        now = after.get(name)
+        if was is not None and now is not None and was.value != now.value:
+            lines.append(f"{name}: {_move(was, now)}")
+    return [printable(line) for line in lines]
+
+
+def _named_findings(results: Results) -> dict[str, Finding]:
+    named = {}
+    for finding in results.findings:
+        kind = finding.kind and f"({finding.kind})"
+        parts = (finding.code, kind, ", ".join(finding.columns), finding.facts.get("level"))
+        named[" ".join(str(part) for part in parts if part)] = finding
+    return named
+
+
+def _standing(finding: Finding) -> str:
+    return "accepted" if finding.accepted else finding.severity
+
+
+def _looked_for(results: Results, code: str, other: Results) -> bool:
+    """Whether the check that raises this code ran. If not, the finding's absence says nothing."""
+    checks: list[Check | AddedCheck] = [*CHECKS, *results.added_checks, *other.added_checks]
+    sections = [results.sections.get(check.name) for check in checks if code in check.codes]
+    return all(section is not None and not (isinstance(section, NotRun) and section.applies) for section in sections)
 
 
 def finding_changes(old: Results, new: Results) -> list[str]:
-    def named(results: Results) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for f in results.findings:
-            parts = (f.code, f.kind and f"({f.kind})", ", ".join(f.columns), f.facts.get("level"))
-            found[" ".join(str(part) for part in parts if part)] = "accepted" if f.accepted else f.severity
-        return found
-
-    before = named(old)
-    after = named(new)
-    lines = [f"gone: {severity} {name}" for name, severity in before.items() if name not in after]
-    lines += [f"new: {severity} {name}" for name, severity in after.items() if name not in before]
-    lines += [f"{name}: {before[name]} → {now}" for name, now in after.items() if before.get(name, now) != now]
+    before = _named_findings(old)
+    after = _named_findings(new)
+    lines = []
+    for name, finding in before.items():
+        if name not in after:
+            fate = "gone" if _looked_for(new, finding.code, old) else "not tested again"
+            lines.append(f"{fate}: {_standing(finding)} {name}")
+        elif _standing(finding) != _standing(after[name]):
+            lines.append(f"{name}: {_standing(finding)} → {_standing(after[name])}")
+    for name, finding in after.items():
+        if name not in before:
+            fate = "new" if _looked_for(old, finding.code, new) else "not tested before"
+            lines.append(f"{fate}: {_standing(finding)} {name}")
     return [printable(line) for line in lines]
 
 
@@ -110,21 +154,26 @@ def listing(title: str, lines: list[str], most: int | None = None) -> list[str]:
 
 def diff(old: Results, new: Results) -> str:
     statuses = [{name: check.status for name, check in side.sections.items()} for side in (old, new)]
+    scores = score_changes(old, new)
     parts = {
-        "Verdict": [f"{old.verdict} → {new.verdict}"] * (old.verdict != new.verdict),
+        "Verdict": [f"{old.verdict} → {new.verdict}"] if old.verdict != new.verdict else [],
         "Data": data_changes(old, new),
         "Study": changes(old.provenance.study, new.provenance.study),
         "Model": changes(*(side.model.model_dump(mode="json", exclude={"steps"}) for side in (old, new))),
         "Code and versions": changes(
             *(side.provenance.model_dump(include={"code", "versions"}) for side in (old, new))
         ),
-        "Scores (unpaired: results hold no rows, so a small real change can read as noise)": score_changes(old, new),
+        "Scores (unpaired)": scores,
         "Checks": changes(*statuses),
         "Findings": finding_changes(old, new),
     }
     lines = [line for title, found in parts.items() for line in listing(title, found, 30)]
     if not lines:
         others = changes(*(side.model_dump(mode="json") for side in (old, new)))
+        others = [textwrap.shorten(line, 200) for line in others]
         return "\n".join(listing("Only these details changed", others, 10)) or "No change."
-    same = [title.partition(" (")[0].lower() for title, found in parts.items() if not found]
-    return "\n".join([*lines, *([f"Unchanged: {', '.join(same)}."] if same else [])])
+    if same := [title.partition(" (")[0].lower() for title, found in parts.items() if not found]:
+        lines.append(f"Unchanged: {', '.join(same)}.")
+    if any(UNSETTLED in line for line in scores):
+        lines.append(PAIRED)
+    return "\n".join(lines)

@@ -1,195 +1,132 @@
 """Rerun an audit without the cache, and say whether the report is what the table gives."""
 
-import difflib
-import io
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
-
-import pypdf
+from typing import Any
 
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import load_inputs
-from auditkit.display.text import printable
+from auditkit.environment import versions
 from auditkit.errors import InputError
-from auditkit.io.formats import FILES
-from auditkit.render.output import render
-from auditkit.results import Results
-from auditkit.results.opening import Opened
+from auditkit.results import SCHEMA, Results
+from auditkit.results.opening import Opened, blaming
 from auditkit.results.provenance import Origin, code_references
-from auditkit.study import Study, build_study
+from auditkit.study import Study
+from auditkit.verify.claims import Claims, weigh_claims
 from auditkit.verify.diff import changes, data_changes, listing, score_changes
+from auditkit.verify.outcome import Verified, differs, some, unconfirmed
+from auditkit.verify.pages import check_folder, check_pdf, unchecked_files
+from auditkit.verify.request import MODELS, Request, lacking, overruled, study_to_rerun
 
-LISTED = 8
-NOT_REAPPLIED = ("data", "test", "model")
-"""Flags that name files. Only the person verifying may point to those."""
-
-
-@dataclass(frozen=True)
-class Verified:
-    status: Literal[0, 1, 3]
-    lines: list[str]
+Rerun = Callable[[Study, Origin], Results]
+OTHER_VERSIONS = "library versions differ."
 
 
-def _differs(*lines: str) -> Verified:
-    return Verified(1, list(lines))
-
-
-def _unconfirmed(reason: str, *lines: str) -> Verified:
-    return Verified(3, [f"Could not confirm: {reason}", *lines])
-
-
-def _from_stored(stored: Results, pointed: dict[str, Any]) -> tuple[Study, list[str]]:
-    """The stored study on the files pointed to, less what else it names; and a list of what that was."""
-    settings = json.loads(json.dumps(stored.provenance.study))
-    missing = []
-    study = build_study(settings, "The stored study")
-    if study.model and "model" not in pointed:
-        missing.append("the model (give --model)")
-    elif stored.provenance.origin == "python" and stored.model.origin not in ("built_in", "candidate", "scores"):
-        missing += ["the model, which was passed in Python (give --model)"] * ("model" not in pointed)
-    if (study.test or stored.data.split.holdout == "table") and "test" not in pointed:
-        missing.append("the test table (give --test)")
-    others = study.model_copy(update={"model": None, "data": study.data.model_copy(update={"generator": None})})
-    if code_references(others) or any(stage.table for stage in study.rounds):
-        missing.append("the study's own code or joined tables (give --study)")
-    elif any(column.derived_from is not None for column in stored.data.columns) or stored.data.split.kind == "custom":
-        missing.append("the derive function or splitter that was passed in Python")
-    if "scoring" in stored.provenance.flags:
-        missing.append("the scorer that was passed in Python")
-    for block in ("data", "test"):
-        # A stored query is only a hash, and a stored generator is never run.
-        settings[block] = {k: v for k, v in settings.get(block, {}).items() if k not in ("query", "generator", "path")}
-    settings |= {"model": None, "test": settings["test"] if "test" in pointed else None}
-    return build_study(settings, "The stored study").with_settings(pointed), missing
-
-
-def _words(pdf: bytes) -> list[tuple[int, str]]:
-    pages = pypdf.PdfReader(io.BytesIO(pdf)).pages
-    return [(number, word) for number, page in enumerate(pages, 1) for word in page.extract_text().split()]
-
-
-def _check_pages(opened: Opened, templates: Path | None) -> Verified | None:
-    """None when the PDF is, byte for byte, the one that its attachment renders to."""
-    if opened.pdf is None:
-        return None
-    rendered = render(opened.results, {"pdf"}, templates, stored=opened.stored)
-    if rendered.problems:
-        return _unconfirmed("the pages cannot be rebuilt here.", str(rendered.problems[0]))
-    rebuilt = rendered.files[FILES["pdf"]]
-    if rebuilt == opened.pdf:
-        return None
-    shown = _words(opened.pdf)
-    due = _words(rebuilt)
-    matcher = difflib.SequenceMatcher(None, [word for _, word in shown], [word for _, word in due])
-    edits = []
-    for tag, a, b, c, d in matcher.get_opcodes():
-        if tag != "equal":
-            page = shown[min(a, len(shown) - 1)][0] if shown else 1
-            there, here = (" ".join(word for _, word in words[:12]) for words in (shown[a:b], due[c:d]))
-            edits.append(printable(f"page {page} shows “{there}” where the results give “{here}”"))
-    theirs, ours = (
-        getattr(pypdf.PdfReader(io.BytesIO(pdf)).metadata, "creator", None) for pdf in (opened.pdf, rebuilt)
-    )
-    if theirs and theirs != ours:
-        return _unconfirmed(
-            "the pages were set with other templates or libraries (give --templates, if any were used).",
-            printable(f"  {theirs} → {ours}"),
-            *listing("Text", edits, LISTED),
-        )
-    edits = edits or ["the text is the same, but a drawing, a note or the file itself was changed or saved again"]
-    return _differs("Differs: the pages are not those of the attached results.", *listing("Pages", edits, LISTED))
+def _other_versions(opened: Opened) -> list[str]:
+    theirs = {"schema": json.loads(opened.stored)["schema"], **opened.results.provenance.versions}
+    return changes(theirs, {"schema": SCHEMA, **versions()})
 
 
 def _numbers(opened: Opened, rerun: Results) -> list[str]:
-    stored = json.loads(opened.stored)
-    fresh = json.loads(rerun.to_json())
-    return changes(*({key: value for key, value in side.items() if key != "provenance"} for side in (stored, fresh)))
+    """Everything but what `weigh_claims` looks at."""
+
+    def without_claims(text: str) -> dict[str, Any]:
+        stored: dict[str, Any] = json.loads(text)
+        return stored | {"provenance": sorted(stored["provenance"])}
+
+    return changes(without_claims(opened.stored), without_claims(rerun.to_json()))
 
 
-def _settings(results: Results) -> dict[str, Any]:
-    """Where a table or a model was read from does not matter: their hashes and the numbers speak for them."""
-    settings = {key: value for key, value in results.provenance.study.items() if key not in ("test", "model")}
-    return settings | {"data": {"source": settings.get("data", {}).get("source")}}
+def _how_to_agree(stored: Results, claims: Claims) -> list[str]:
+    differing = {line.partition(":")[0].partition(".")[0] for line in claims.study}
+    flags = " ".join(f"--agree {key}" for key in overruled(stored) if key in differing)
+    return [f"The author overruled the study when running it. If you agree with that, add {flags}."] if flags else []
 
 
-def _compare(opened: Opened, rerun: Results) -> Verified | None:
+def _compare(opened: Opened, rerun: Results, claims: Claims) -> Verified | None:
     stored = opened.results
     numbers = _numbers(opened, rerun)
-    # A file that the stored audit did not name, such as a model first passed in Python, has no hash to differ from.
-    code = [name for name, digest in stored.provenance.code.items() if digest not in rerun.provenance.code.values()]
-    causes = {
-        "data": data_changes(stored, rerun),
-        "study": changes(_settings(stored), _settings(rerun)),
-        "code": [printable(f"{name} is not the file that was audited") for name in code],
-    }
+    causes = {"data": data_changes(stored, rerun), "study": claims.study, "code": claims.code}
+    named = [name for name, lines in causes.items() if lines]
+    details = [line for name in named for line in some(name.capitalize(), causes[name])]
+    details += _how_to_agree(stored, claims)
     moved = listing("How far the scores moved (unpaired)", score_changes(stored, rerun))
-    if named := [name for name, lines in causes.items() if lines]:
-        details = [line for name in named for line in listing(name.capitalize(), causes[name], LISTED)]
-        return _differs(f"Differs: {', '.join(named)}.", *details, *moved, *listing("Numbers", numbers, LISTED))
-    if versions := changes(stored.provenance.versions, rerun.provenance.versions):
-        still = moved or [f"No main score moved; {len(numbers):,} other values did." if numbers else "No number moved."]
-        return _unconfirmed("library versions differ.", *listing("Versions", versions), *still)
-    if numbers:
-        return _differs(
-            "Differs: numbers, although the data, study and code are the same.",
-            *listing("Numbers", numbers, LISTED),
-            *moved,
-        )
-    return None
+    libraries = _other_versions(opened) or [line for line in numbers if ".libraries." in line.partition(":")[0]]
+    if libraries:
+        still = f"No main score moved; {len(numbers):,} other values did." if numbers else "No number moved."
+        return unconfirmed(OTHER_VERSIONS, *listing("Versions", libraries), *details, *(moved or [still]))
+    if not named and not numbers:
+        return None
+    details += [*moved, *some("Numbers", numbers)]
+    # A processor can move the last digit of a fit, and of a generated table.
+    generated = "generator" in rerun.provenance.study.get("data", {})
+    machine = changes(stored.provenance.machine, rerun.provenance.machine)
+    if machine and (not named or (generated and named == ["data"])):
+        return unconfirmed("this machine differs from the author's.", *listing("Machine", machine), *details)
+    if named:
+        return differs(f"{', '.join(named)}.", *details)
+    if rerun.any_failed and not stored.any_failed:
+        return unconfirmed("a check failed here that did not for the author.", *details)
+    return differs("numbers, although the data, study and code are the same.", *details)
 
 
-def verify(
-    opened: Opened,
-    study: tuple[Study, Path] | None,
-    pointed: dict[str, Any],
-    templates: Path | None,
-    rerun: Callable[[Study, Origin], Results],
-) -> Verified:
-    """`study` and `pointed` (settings that name files) come from the person verifying, never from the report."""
-    stored = opened.results
-    missing = list[str]()
-    pages = _check_pages(opened, templates)
-    if study is None:
-        (again, missing) = _from_stored(stored, pointed)
-        folder = Path()
-    else:
-        record = stored.provenance
-        folder = study[1]
-        defaults = {key: Study.model_fields[key].default for key in record.flags if key in Study.model_fields}
-        flags = {
-            key: record.study.get(key, default)
-            for key, default in defaults.items()
-            if key not in (*NOT_REAPPLIED, "derive", "split", "rounds")
-        }
-        again = study[0].with_settings(flags).with_settings(pointed)
-        missing = [
-            f"the {key} that was given by a flag (give --{key})"
-            for key in ("test", "model")
-            if key in record.flags and key not in pointed
-        ]
-    if missing:
-        outcome: Verified | None = _without_rerun(stored, again, missing)
-    else:
-        outcome = _compare(opened, rerun(again, Origin("study", folder)))
-    failures = sorted((found for found in (outcome, pages) if found), key=lambda found: found.status)
-    if not failures:
-        return Verified(0, [f"Reproduced exactly: every number{', and every byte of the PDF' if opened.pdf else ''}."])
-    return Verified(failures[0].status, [line for found in failures for line in found.lines])
-
-
-def _without_rerun(stored: Results, study: Study, missing: list[str]) -> Verified:
+def _without_rerun(opened: Opened, request: Request, missing: dict[str, str]) -> Verified:
     """The numbers cannot be made again, but the table can often still be told from another."""
-    reason = f"not at hand: {'; '.join(missing)}."
-    only_the_model = all(entry.startswith("the model") for entry in missing) and stored.provenance.origin != "python"
-    if not only_the_model or code_references(study):
-        return _unconfirmed(reason, "Nothing was rerun.")
+    stored = opened.results
+    reason = f"not at hand: {'; '.join(missing.values())}."
+    if missing.keys() - set(MODELS) or stored.provenance.origin == "python" or _other_versions(opened):
+        return unconfirmed(reason, "Nothing was rerun.")
     try:
-        data = build_dataset(study, load_inputs(study, Path()))[2]
+        study = study_to_rerun(stored, request)
+        if code_references(study):
+            return unconfirmed(reason, "Nothing was rerun.")
+        data = build_dataset(study, load_inputs(study, request.folder))[2]
     except InputError as error:
-        return _unconfirmed(reason, str(error))
+        return unconfirmed(reason, str(error))
     if lines := data_changes(stored, stored.model_copy(update={"data": data})):
-        return _differs("Differs: data.", *listing("Data", lines, LISTED))
-    return _unconfirmed(reason, "The table is the one that was audited. No score was rerun.")
+        return differs("data.", *some("Data", lines))
+    return unconfirmed(reason, "The table is the one that was audited. No score was rerun.")
+
+
+def _check_results(opened: Opened, request: Request, rerun: Rerun) -> tuple[Verified | None, list[str]]:
+    """What is wrong, if anything, and what was taken on the author's word."""
+    stored = opened.results
+    try:
+        if missing := lacking(stored, request):
+            return _without_rerun(opened, request, missing), []
+        again = rerun(study_to_rerun(stored, request), Origin("study", request.folder))
+    except InputError as error:
+        if not (others := _other_versions(opened)):
+            raise
+        # Another version may have taken a study or a table that this one refuses.
+        return unconfirmed(OTHER_VERSIONS, *listing("Versions", others), f"Nothing was rerun: {error}"), []
+    with blaming(opened):
+        claims = weigh_claims(stored, again, request)
+        return _compare(opened, again, claims), claims.unproven
+
+
+def _check_documents(opened: Opened, request: Request, whole_folder: bool) -> list[Verified]:
+    if _other_versions(opened):
+        return []  # They would come out otherwise, and the answer is "could not confirm" already.
+    if whole_folder:
+        return check_folder(opened, request.templates)
+    found = check_pdf(opened, opened.pdf, request.templates) if opened.pdf else None
+    return [found] if found else []
+
+
+def verify(opened: Opened, request: Request, rerun: Rerun, whole_folder: bool) -> Verified:
+    with blaming(opened):
+        failures = _check_documents(opened, request, whole_folder)
+    outcome, unproven = _check_results(opened, request, rerun)
+    if outcome is not None:
+        failures.insert(0, outcome)
+    if failures:
+        failures.sort(key=lambda found: found.status)
+        return Verified(failures[0].status, [line for found in failures for line in found.lines])
+    documents = "every byte of the PDF" if opened.pdf else "every report in the folder"
+    lines = [f"Reproduced exactly: every number{f', and {documents}' if opened.pdf or whole_folder else ''}."]
+    if only := opened.results.provenance.study.get("only"):
+        lines.append(f"The audit ran only these checks: {', '.join(only)}.")
+    lines += listing("Unproven, and taken on the author's word", unproven)
+    lines += listing("Not checked, though beside it", unchecked_files(opened, whole_folder))
+    return Verified(0, lines)

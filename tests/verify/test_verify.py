@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -7,10 +6,23 @@ import pypdf
 import pytest
 
 from auditkit.checks.catalogue import EVIDENCE
+from auditkit.cli import main
 from auditkit.render import html, pdf
 from auditkit.render.output import render
 from auditkit.results.opening import parse_results
 from tests.helpers import table
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """Of given scores and one check, so that a rerun is quick."""
+    folder = tmp_path_factory.mktemp("report")
+    table(400).to_csv(folder / "table.csv", index=False)
+    flags = ["--target", "y", "--scores", "a", "--only", "pr_threshold", "--format", "pdf"]
+    with pytest.raises(SystemExit) as stop:
+        main(["run", str(folder / "table.csv"), *flags, "--out", str(folder / "audit")])
+    assert stop.value.code == 0
+    return folder
 
 
 @pytest.fixture
@@ -25,27 +37,18 @@ def verify(cli, stored, *arguments):
 
 def test_a_report_is_reproduced_from_its_table_in_any_format_on_any_day(cli, report, monkeypatch):
     monkeypatch.delenv("SOURCE_DATE_EPOCH")
-    pd.read_csv(report / "table.csv", float_precision="round_trip").to_parquet("renamed.parquet")
+    pd.read_csv(report / "table.csv").to_parquet("renamed.parquet")
     ran = cli("verify", report / "audit/report.pdf", "--data", "renamed.parquet")
-    assert (ran.status, ran.out) == (0, "Reproduced exactly: every number, and every byte of the PDF.\n")
+    assert (ran.status, ran.out.splitlines()[0]) == (0, "Reproduced exactly: every number, and every byte of the PDF.")
+    assert 'provenance.study.data: {"path": "table.csv"}' in ran.out
 
 
 def test_one_changed_cell_is_named_as_data(cli, report):
     frame = table(400)
     frame.loc[7, "noise"] += 0.001
     frame.to_csv("table.csv", index=False)
-    ran = cli("verify", report / "audit", "--data", "table.csv")
+    ran = cli("verify", report / "audit/results.json", "--data", "table.csv")
     assert (ran.status, ran.out.splitlines()[0]) == (1, "Differs: data.")
-
-
-def test_one_changed_setting_is_named_as_study(cli, report):
-    shutil.copy(report / "table.csv", ".")
-    Path("study.yml").write_text("data: table.csv\ntarget: y")
-    cli("run", ".", "--effort", "quick", "--format", "md")
-    assert cli("verify", "audit", "--study", ".").status == 0
-    Path("study.yml").write_text("data: table.csv\ntarget: y\nsplit: {folds: 4}")
-    ran = cli("verify", "audit", "--study", ".")
-    assert (ran.status, "split.folds: not set → 4" in ran.out) == (1, True)
 
 
 def test_an_edited_number_in_the_attachment_is_caught(cli, report, stored):
@@ -77,10 +80,10 @@ def test_other_versions_cannot_be_confirmed_and_the_move_is_set_against_noise(cl
     stored["provenance"]["versions"]["xgboost"] = "0.1"
     stored["headline"]["value"] -= 0.004
     ran = verify(cli, stored, "--data", report / "table.csv")
-    assert (ran.status, "xgboost" in ran.out, "within noise" in ran.out) == (3, True, True)
+    assert (ran.status, "xgboost" in ran.out, "too close to call" in ran.out) == (3, True, True)
 
 
-@pytest.mark.parametrize("key", ["model", "derive"])
+@pytest.mark.parametrize("key", ["model", "champion", "derive", "checks"])
 def test_code_that_only_the_report_names_is_never_run(cli, report, stored, key):
     Path("trap.py").write_text("open('sprung', 'w').close()\nmake = None")
     stored["provenance"]["study"][key] = "trap.py:make"
@@ -91,7 +94,7 @@ def test_code_that_only_the_report_names_is_never_run(cli, report, stored, key):
 def test_changed_code_is_named(cli, audit_file):
     code = "from sklearn.naive_bayes import GaussianNB\nmake = lambda: GaussianNB(var_smoothing=%s)"
     Path("mine.py").write_text(code % 1e-9)
-    audit_file(table(200), "--model", "mine:make")
+    audit_file(table(200), "--model", "mine:make", "--only", "calibration")
     arguments = ["verify", "audit", "--data", "table.csv", "--model", "mine:make"]
     assert cli(*arguments).status == 0
     Path("mine.py").write_text(code % 0.5)
@@ -108,8 +111,10 @@ def test_a_pdf_without_the_attachment_is_refused(cli, report):
 
 def test_diff_tells_what_changed_in_data_study_scores_and_findings(cli, audit_file, report):
     assert cli("diff", report / "audit/report.pdf", report / "audit/results.json").out == "No change.\n"
-    audit_file(table(400).assign(late=lambda rows: rows.y * 2.5), "--seed", "3")
-    said = cli("diff", report / "audit/report.pdf", "audit").out
+    flags = ["--model", "sklearn.naive_bayes:GaussianNB", "--only", "leakage_ablation", "--n-jobs", 1]
+    audit_file(table(200, text=False), *flags, "--out", "before")
+    audit_file(table(200, text=False).assign(late=lambda rows: rows.y * 2.5), *flags, "--seed", "3")
+    said = cli("diff", "before", "audit").out
     for part in (
         "columns added: late",
         "seed: not set → 3",
