@@ -8,9 +8,22 @@ import yaml
 from auditkit.errors import InputError
 from auditkit.study import Study, build_study
 
+MAX_SIZE = 1_000_000
+"""In bytes for the file, and in letters once each alias is written out."""
+MAX_DEPTH = 30
+HINTS = {
+    b"```": "Remove the ``` lines around it.",
+    b"\xc2\xa0": "It holds no-break spaces, as text from a web page does. Type them again as plain spaces.",
+    b"\n\t": "Indent with spaces, not tabs.",
+}
+
 
 class _TextLoader(yaml.BaseLoader):
     """Reads every scalar as text, so that a label `no` or a column `010` stays as typed."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        _require_bounded(node)
+        return super().construct_document(node)
 
     def construct_scalar(self, node: yaml.ScalarNode) -> Any:
         unset = not node.style and node.value in ("null", "~")
@@ -29,18 +42,50 @@ class _TextLoader(yaml.BaseLoader):
         return super().construct_mapping(yaml.MappingNode(node.tag, list(kept.values())), deep)
 
 
-def load_study(path: Path) -> tuple[Study, Path]:
-    """Read a study file or folder. Returns the study and the folder that its paths start from."""
-    file = path / "study.yml" if path.is_dir() else path
+def _require_bounded(root: yaml.Node) -> None:
+    """Aliases let a few lines stand for billions of values, or for themselves."""
+    size = 0
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        size += 1 + len(node.value)
+        if size > MAX_SIZE or depth > MAX_DEPTH:
+            raise RecursionError
+        if isinstance(node, yaml.SequenceNode):
+            pending += [(item, depth + 1) for item in node.value]
+        elif isinstance(node, yaml.MappingNode):
+            pending += [(part, depth + 1) for pair in node.value for part in pair]
+
+
+def _read(file: Path) -> bytes:
     try:
-        settings = yaml.load(file.read_bytes(), Loader=_TextLoader)
+        with file.open("rb") as stream:
+            text = stream.read(MAX_SIZE + 1)
     except OSError as error:
         raise InputError(
             f"Cannot read {file}: {error.strerror}. Check the path, or start a study with `auditkit init`."
         ) from None
+    if len(text) > MAX_SIZE:
+        raise InputError(f"{file.name} is over {MAX_SIZE:,} bytes, too large for a study. Is it the right file?")
+    return text
+
+
+def load_study(path: Path) -> tuple[Study, Path]:
+    """Read a study file or folder. Returns the study and the folder that its paths start from."""
+    file = path / "study.yml" if path.is_dir() else path
+    text = _read(file)
+    try:
+        settings = yaml.load(text, Loader=_TextLoader)
+    except RecursionError:
+        raise InputError(
+            f"{file.name} nests or expands far beyond what a study needs. Check its brackets and aliases (*name)."
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{file.name}{line} is not valid YAML: {error.problem}.") from None
+        hints = "".join(f" {hint}" for sign, hint in HINTS.items() if sign in text)
+        raise InputError(f"{file.name}{line} is not valid YAML: {error.problem}.{hints}") from None
     except yaml.YAMLError:
         raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+    if not settings:
+        raise InputError(f"{file.name} is empty. Start a study with `auditkit init`.")
     return build_study(settings, file.name), file.parent

@@ -7,7 +7,7 @@ import pytest
 
 from auditkit.checks.catalogue import EVIDENCE
 from auditkit.cli import main
-from auditkit.render import html, pdf
+from auditkit.render import html
 from auditkit.render.output import render
 from auditkit.results.opening import parse_results
 from tests.helpers import table
@@ -71,9 +71,12 @@ def test_an_edited_number_on_the_page_is_caught(cli, report, stored, monkeypatch
     assert (ran.status, "page 1 shows “9." in ran.out) == (1, True)
 
 
-def test_pages_set_by_other_libraries_cannot_be_confirmed(cli, report, monkeypatch):
-    monkeypatch.setattr(pdf, "SETTERS", ("auditkit",))
-    assert cli("verify", report / "audit/report.pdf", "--data", report / "table.csv").status == 3
+def test_pages_set_with_other_templates_cannot_be_confirmed_without_them(cli, report):
+    Path("look").mkdir()
+    Path("look/report.css").write_text("body { font-family: Audit }")
+    assert cli("render", report / "audit", "--templates", "look", "--format", "pdf", "--out", "theirs").status == 0
+    ran = cli("verify", "theirs/report.pdf", "--data", report / "table.csv")
+    assert (ran.status, "give --templates" in ran.out) == (3, True)
 
 
 def test_other_versions_cannot_be_confirmed_and_the_move_is_set_against_noise(cli, report, stored):
@@ -86,7 +89,7 @@ def test_other_versions_cannot_be_confirmed_and_the_move_is_set_against_noise(cl
 @pytest.mark.parametrize("key", ["model", "champion", "derive", "checks"])
 def test_code_that_only_the_report_names_is_never_run(cli, report, stored, key):
     Path("trap.py").write_text("open('sprung', 'w').close()\nmake = None")
-    stored["provenance"]["study"][key] = "trap.py:make"
+    stored["provenance"]["study"] |= {key: "trap.py:make", "scores": []}
     ran = verify(cli, stored, "--data", report / "table.csv")
     assert (ran.status, "not at hand" in ran.out, Path("sprung").exists()) == (3, True, False)
 
