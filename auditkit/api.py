@@ -93,6 +93,10 @@ def _take_champion(settings: dict[str, Any]) -> Any:
     return settings.pop("champion", None)
 
 
+def _path(given: PathLike | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
 def _seed(random_state: Any) -> Any:
     drawn = copy.deepcopy(random_state).randint(2**31 - 1) if isinstance(random_state, np.random.RandomState) else None
     return int(random_state) if isinstance(random_state, np.integer) else random_state if drawn is None else drawn
@@ -126,13 +130,14 @@ def audit(
     n_jobs: int | None = -1,
     *,
     cache: bool = True,
+    rows: PathLike | None = None,
     **settings: Any,
 ) -> Audit:
     """Audit a scikit-learn-compatible estimator or, given None, the table with the built-in models.
 
     `y`, `groups`, `time` and `sample_weight` are arrays or names of columns of `X`. `test` is `(X, y)`.
     Other keywords are keys of study.yml, such as `goal` or `effort`; `champion` may be an estimator.
-    Nothing that is passed is changed.
+    `rows` names a CSV file for each row's out-of-sample prediction. Nothing that is passed is changed.
     """
     extras = {"group": groups, "time": time, "weight": sample_weight}
     categorical = tuple(map(str, listed(settings.get("categorical") or ())))
@@ -162,7 +167,7 @@ def audit(
             study,
             inputs,
             Origin("python", flags=("scoring",) * (inputs.scorer is not None)),
-            Options(n_jobs or 1, cache),
+            Options(n_jobs or 1, cache, rows=_path(rows)),
             added,
             champion,
         )
@@ -177,6 +182,7 @@ def run(
     *,
     cache: bool = True,
     allow_pickle: bool = False,
+    rows: PathLike | None = None,
     **settings: Any,
 ) -> Audit:
     """Run a study folder or file. `data` (a table, or keys of that block) and other keywords replace its own."""
@@ -187,5 +193,5 @@ def run(
     champion = _take_champion(settings)
     origin = Origin("study", folder, tuple(settings))
     settled = loaded.with_settings(settings)
-    finished = run_files(settled, origin, Options(n_jobs, cache, allow_pickle), added, champion)
+    finished = run_files(settled, origin, Options(n_jobs, cache, allow_pickle, rows=_path(rows)), added, champion)
     return _audit_of(finished, input_files(settled, folder))

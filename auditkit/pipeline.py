@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from auditkit.checks.battery import run_checks
@@ -27,8 +28,9 @@ from auditkit.models.loading import load_model
 from auditkit.models.recipe import Recipe
 from auditkit.models.rehearsal import rehearse
 from auditkit.results import Results
-from auditkit.results.provenance import Origin, provenance
+from auditkit.results.provenance import Origin, input_files, provenance
 from auditkit.results.records import Outcome
+from auditkit.row_file import RowFile
 from auditkit.saved.file import save
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_threshold_in_use
@@ -51,6 +53,8 @@ class Options:
     allow_pickle: bool = False
     progress: Progress = Progress()  # noqa: RUF009
     scheduler: str | None = None
+    rows: Path | None = None
+    """Where to write each row's prediction."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,9 @@ def run_study(
     progress = options.progress
     checks = battery_of(study, origin.folder, added)
     check_acceptances(study, checks)
+    row_file = None if options.rows is None else RowFile(options.rows, input_files(study, origin.folder))
+    if row_file is not None:
+        row_file.check()
     if champion is None and study.champion:
         champion = load_model(study.champion, origin.folder, options.allow_pickle)
     champion_inputs = replace(inputs, estimator=champion)
@@ -127,6 +134,8 @@ def run_study(
         model = model_summary(dataset, engine, selection, context.evaluation, inputs, rehearsal)
         headline_model = fitted if fitted and context.evaluation.prefitted else selection.audited.recipe
         files, problems = _saved(context, outcomes["pr_threshold"], headline_model, origin)
+        if row_file is not None:
+            row_file.write(context, holdout, outcomes["segments"][0])
     for message in dict.fromkeys(f"{entry.category.__name__}: {entry.message}" for entry in caught):
         log.info("%s", message)
     log.info("%d fits made, %d read from the cache", engine.fitted, engine.recalled)

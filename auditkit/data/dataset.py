@@ -49,6 +49,8 @@ class Dataset:
     together: Array
     """Rows with one number are copies of each other or in one group."""
     own_splitter: bool
+    numbers: Array
+    """Each row's place in the user's file, from 1."""
     schema: Schema
     made: dict[str, Schema]
     """How the table was read, and the types that cleaning and derive made. A saved model keeps both."""
@@ -67,6 +69,8 @@ class Holdout:
     """Whether it is the user's test table, which may overlap the training rows."""
     copied: Array
     shares_group: Array
+    numbers: Array
+    """Each row's place in its own file, from 1."""
 
 
 def _features(study: Study, inputs: Inputs, rows: Assembled, roles: dict[str, Role]) -> tuple[str, ...]:
@@ -172,6 +176,7 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
         own_groups,
         together[train],
         inputs.splitter is not None,
+        rows.numbers[train],
         rows.schema,
         rows.made,
     )
@@ -180,7 +185,7 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
         copied, shares_group = (
             np.isin(key[split.test], key[train]) for key in (copies, everything if groups is None else groups)
         )
-        holdout = Holdout(whole, split, inputs.test is not None, copied, shares_group)
+        holdout = Holdout(whole, split, inputs.test is not None, copied, shares_group, rows.numbers)
     copied_rows = int(np.sum((copies != everything)[: rows.known]))
     return (
         dataset,

@@ -54,6 +54,8 @@ class Folder:
 
     path: Path
     inputs: tuple[Path, ...] = ()
+    option: str = "--out"
+    """The flag that chose it, for refusals to name."""
 
     def is_input(self, name: str) -> bool:
         file = self.path / name
@@ -93,7 +95,7 @@ class Folder:
 
     def check_absent(self, name: str) -> None:
         if os.path.lexists(self.path / name):
-            raise InputError(f"{self.path / name} already exists. Move it, or choose another place with --out.")
+            raise InputError(f"{self.path / name} already exists. Move it, or choose another place with {self.option}.")
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -101,7 +103,7 @@ class Folder:
             yield
         except OSError as error:
             raise InputError(
-                f"Cannot write to {self.path}: {error.strerror}. Choose another place with --out."
+                f"Cannot write to {self.path}: {error.strerror}. Choose another place with {self.option}."
             ) from None
 
     @contextlib.contextmanager
@@ -113,9 +115,9 @@ class Folder:
     def _record(self) -> Record:
         nearest = _nearest_existing(self.path)
         if not nearest.is_dir():
-            raise InputError(f"{nearest} is a file, and the output needs a folder. Choose another with --out.")
+            raise InputError(f"{nearest} is a file, and the output needs a folder. Choose another with {self.option}.")
         if not os.access(nearest, os.W_OK):
-            raise InputError(f"Cannot write to {nearest}: permission denied. Choose another place with --out.")
+            raise InputError(f"Cannot write to {nearest}: permission denied. Choose another place with {self.option}.")
         record = read_record(self.path)
         if record is None:
             raise self._refusal(RECORD, Standing.FOREIGN)
@@ -140,7 +142,7 @@ class Folder:
     def _refusal(self, name: str, standing: Standing) -> InputError:
         return InputError(
             f"{_nearest_existing(self.path / name)} {REFUSALS[standing]}, and would be overwritten. "
-            "Move it, or choose another place with --out."
+            f"Move it, or choose another place with {self.option}."
         )
 
     def _require_replaceable(self, name: str, standing: Standing) -> None:

@@ -13,6 +13,7 @@ from auditkit.data.table import Column, Table
 from auditkit.errors import InputError, suggest
 from auditkit.io.raw import Hints
 from auditkit.io.schema import Schema
+from auditkit.io.spreadsheet import inert
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Prediction
 from auditkit.saved.file import load
@@ -65,13 +66,7 @@ def _outputs(answer: Prediction, saved: Saved) -> dict[str, Any]:
     if not classes:
         return {"prediction": score}
     decided = answer.label if saved.threshold is None else (score >= saved.threshold).astype(int)
-    labels = np.array([_inert(label) for label in classes])[decided]
+    labels = np.array([inert(label) for label in classes])[decided]
     if score.ndim == 1:
         return {"score": score, "prediction": labels}
     return {**{f"score_{label}": own for label, own in zip(classes, score.T, strict=True)}, "prediction": labels}
-
-
-def _inert(label: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    is_number = label.lstrip("+-").replace(".", "", 1).isdigit()
-    return f"'{label}" if label.startswith(("=", "+", "-", "@")) and not is_number else label

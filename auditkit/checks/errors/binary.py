@@ -3,6 +3,7 @@
 import numpy as np
 
 from auditkit.checks.context import Context
+from auditkit.checks.decisions import decided
 from auditkit.checks.errors.banding import bands_by_rank
 from auditkit.checks.errors.evidence import BinaryErrors, Decile, Errors
 from auditkit.results.records import Finding, Outcome
@@ -59,15 +60,14 @@ def _deciles(judged: Judged, base_rate: float) -> tuple[Decile, ...]:
 
 def _one_sided(context: Context, scarce: int) -> list[Finding]:
     """A line in use that puts every row on one side. A line of our own choosing is judged where it is chosen."""
-    line = context.dataset.study.threshold.current
     rows = context.judged.scored
-    if line is None or scarce < SHARED.judge_rows:
+    if context.dataset.study.threshold.current is None or scarce < SHARED.judge_rows:
         return []
-    flagged = rows.score >= np.float64(line)
+    flagged = decided(rows, context.threshold)
     if flagged.any() and not flagged.all():
         return []
     missed = int(not flagged.any())
-    facts = {"name": context.dataset.table.task.classes[missed], "rows": int(np.sum(rows.y == missed)), "line": line}
+    facts = {"name": context.dataset.table.task.classes[missed], "rows": int(np.sum(rows.y == missed))}
     return [Finding(code="errors.class_missed", severity="warning", kind="line", facts=facts)]
 
 

@@ -36,7 +36,6 @@ class Segments(Evidence):
     measure: Measure
     error: float
     """Of all the confirming rows."""
-    threshold: float | None
     searched_rows: int
     confirming_rows: int
     least_share: float

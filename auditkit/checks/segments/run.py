@@ -124,7 +124,6 @@ def run(context: Context) -> Outcome:
         verdict="too_few",
         measure=_measure(context),
         error=float(np.average(errors, weights=confirm.scored.weights)) if fewer else 0.0,
-        threshold=threshold,
         searched_rows=len(searched_errors),
         confirming_rows=len(errors),
         least_share=max(CUTOFFS.segment_share, SPARE_ROWS * SHARED.judge_rows / max(fewer, 1)),
