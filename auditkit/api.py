@@ -14,6 +14,7 @@ from sklearn.model_selection import LeaveOneOut, TimeSeriesSplit
 from auditkit.checks.check import Check
 from auditkit.data.frames import inputs_from_python
 from auditkit.data.target import spell
+from auditkit.engine.progress import showing
 from auditkit.errors import FormatError, InputError, refusing_exit
 from auditkit.io.folder import Folder
 from auditkit.io.formats import DEFAULT, FILES, parse_formats
@@ -131,6 +132,7 @@ def audit(
     *,
     cache: bool = True,
     rows: PathLike | None = None,
+    progress: bool | None = None,
     **settings: Any,
 ) -> Audit:
     """Audit a scikit-learn-compatible estimator or, given None, the table with the built-in models.
@@ -162,16 +164,11 @@ def audit(
     for key in {"data", "model"} & settings.keys() | ({"scores"} & settings.keys() if estimator is not None else set()):
         raise InputError(f"audit() takes its table and model as arguments, so {key!r} cannot be set beside them.")
     inputs = replace(inputs, splitter=splitter, scorer=None if isinstance(scoring, str) else scoring, derive=derive)
-    return _audit_of(
-        run_study(
-            study,
-            inputs,
-            Origin("python", flags=("scoring",) * (inputs.scorer is not None)),
-            Options(n_jobs or 1, cache, rows=_path(rows)),
-            added,
-            champion,
-        )
-    )
+    origin = Origin("python", flags=() if inputs.scorer is None else ("scoring",))
+    with showing(progress) as shown:
+        options = Options(n_jobs or 1, cache, progress=shown, rows=_path(rows))
+        finished = run_study(study, inputs, origin, options, added, champion)
+    return _audit_of(finished)
 
 
 @refusing_exit()
@@ -183,6 +180,7 @@ def run(
     cache: bool = True,
     allow_pickle: bool = False,
     rows: PathLike | None = None,
+    progress: bool | None = None,
     **settings: Any,
 ) -> Audit:
     """Run a study folder or file. `data` (a table, or keys of that block) and other keywords replace its own."""
@@ -193,5 +191,7 @@ def run(
     champion = _take_champion(settings)
     origin = Origin("study", folder, tuple(settings))
     settled = loaded.with_settings(settings)
-    finished = run_files(settled, origin, Options(n_jobs, cache, allow_pickle, rows=_path(rows)), added, champion)
+    with showing(progress) as shown:
+        options = Options(n_jobs, cache, allow_pickle, shown, rows=_path(rows))
+        finished = run_files(settled, origin, options, added, champion)
     return _audit_of(finished, input_files(settled, folder))

@@ -37,7 +37,8 @@ from auditkit.selection.audited import adapters_of, model_summary, prefitted, wi
 from auditkit.selection.champion import champion_of
 from auditkit.selection.choice import Selection
 from auditkit.selection.duel import duel
-from auditkit.selection.evaluation import evaluate
+from auditkit.selection.evaluation import Evaluation, evaluate
+from auditkit.selection.forecast import likely_seconds
 from auditkit.study import Study
 
 log = logging.getLogger("auditkit")
@@ -113,13 +114,21 @@ def run_study(
         dataset, holdout, data = build_dataset(study, inputs)
         check_monotonic(dataset)
         progress.read(data, steps=2 + len(study.only or checks))
+        adapters = adapters_of(dataset, inputs)
+        if not study.only:
+            progress.expect(likely_seconds(dataset, adapters, engine.cores), engine.cores)
         in_use = champion_of(dataset, holdout, champion_inputs, engine)
         fitted = prefitted(dataset, inputs)
-        selection = _timed("selection", options, lambda: Selection(dataset, engine, adapters_of(dataset, inputs)))
-        rehearsal = rehearse(dataset, selection.audited.recipe, fitted)
-        dataset = with_threshold_in_use(dataset, selection.audited.recipe, rehearsal)
-        final = partial(evaluate, dataset, holdout, selection, engine, fitted)
-        evaluating = engine.begin(lambda: _timed("evaluation", options, final))
+        selection = Selection(dataset, engine, adapters)
+        given = selection.audited.recipe if adapters else None
+        rehearsal = rehearse(dataset, given, fitted)
+        dataset = with_threshold_in_use(dataset, given, rehearsal)
+
+        def select_and_evaluate() -> Evaluation:
+            _timed("selection", options, lambda: selection.audited)
+            return _timed("evaluation", options, partial(evaluate, dataset, holdout, selection, engine, fitted))
+
+        evaluating = engine.begin(select_and_evaluate)
         ablation = Ablation(selection, lambda refitted: evaluate(dataset, holdout, refitted, engine, None))
         context = Context(
             dataset,

@@ -55,13 +55,15 @@ class Engine:
         progress: Progress | None = None,
         scheduler: str | None = None,
     ) -> None:
-        workers = count_cores(n_jobs)
+        self.cores = count_cores(n_jobs)
+        workers = self.cores
         self._progress = progress or Progress()
         self._settings = sklearn.get_config()
         self._fitter = Helped(self._settings, workers) if scheduler is None else Cluster(scheduler, self._settings)
         if isinstance(self._fitter, Cluster):
+            self.cores = self._fitter.threads
             # These threads only wait, and a second fit in the queue hides the time on the wire.
-            workers = 2 * self._fitter.threads
+            workers = 2 * self.cores
         self.workers = workers
         self._libraries = ThreadpoolController()
         self._pool = ThreadPoolExecutor(workers, initializer=self._one_thread)

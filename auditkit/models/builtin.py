@@ -18,8 +18,9 @@ from auditkit.models.spaces import space_of
 from auditkit.stats.arrays import Array
 
 FOREST_TREES = 60
-FOREST_ROWS = 20_000
-"""Rows drawn for each tree, at most."""
+FOREST_ROWS = 4000
+"""Rows drawn for each tree, at most, besides a twentieth of the table."""
+FOREST_LEAVES = 750
 DENSE_CELLS = 10_000_000
 """A linear model's matrix stays sparse above this size, since one-hot columns are mostly zeros."""
 
@@ -112,6 +113,7 @@ def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
     def scikit(name: str, kind: Any, linear: bool = False, **defaults: Any) -> Scikit:
         return Scikit(name=name, kind=kind, linear=linear, defaults=defaults, seed=seed, space=space_of(kind.__name__))
 
+    drawn = rows if rows < 3000 else min(rows // 2, FOREST_ROWS + rows // 20)
     suffix = "Classifier" if task.classifies else "Regressor"
     return (
         scikit("Logistic regression", linear_model.LogisticRegression, True, max_iter=300)
@@ -121,9 +123,9 @@ def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
             "Random forest",
             getattr(ensemble, f"RandomForest{suffix}"),
             n_estimators=FOREST_TREES,
-            min_samples_leaf=int(np.clip(rows // 1500, 1, 20)),
+            min_samples_leaf=1 if rows < 3000 else min(drawn // FOREST_LEAVES, 20),
             max_features="sqrt" if task.classifies else 0.33,
-            max_samples=round(min(1.0 if rows < 3000 else 0.5, FOREST_ROWS / rows), 4),
+            max_samples=round(drawn / rows, 4),
         ),
         # Its own early stopping would split at random, whatever the groups and the time.
         scikit("Histogram boosting", getattr(ensemble, f"HistGradientBoosting{suffix}"), early_stopping=False),

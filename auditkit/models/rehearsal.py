@@ -43,7 +43,7 @@ def _rows(dataset: Dataset, recipe: Supplied) -> Batch:
     return Batch(table, dataset.features, rows)
 
 
-def rehearse(dataset: Dataset, recipe: Recipe, fitted: Prefitted | None) -> Rehearsal:
+def rehearse(dataset: Dataset, recipe: Recipe | None, fitted: Prefitted | None) -> Rehearsal:
     """Python's warnings are shared between threads, so those of the engine's fits cannot be told apart."""
     if not isinstance(recipe, Supplied):
         return Rehearsal()

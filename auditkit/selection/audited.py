@@ -74,7 +74,7 @@ def prefitted(dataset: Dataset, inputs: Inputs) -> Prefitted | None:
     ) from errors[0]
 
 
-def with_threshold_in_use(dataset: Dataset, recipe: Recipe, rehearsal: Rehearsal) -> Dataset:
+def with_threshold_in_use(dataset: Dataset, recipe: Recipe | None, rehearsal: Rehearsal) -> Dataset:
     """The dataset whose study has the line now in use, on the scale of the predictions: its own, or the model's."""
     study = dataset.study
     if study.threshold.current is None:

@@ -14,6 +14,7 @@ FEWEST_SCORED = 200
 SCORED_IN_ONE_FOLD = 2000
 """With this many in one fold, a second would seldom change which of two trials is ahead."""
 FEWEST_EXPLAINED_ROWS = 100
+SEED_FOLDS = 2
 FITS_A_TRIAL = 3
 """A typical trial's cost, in fits of the untuned model: most are dropped after a fold or two, and many are larger."""
 
@@ -53,9 +54,12 @@ def stand_in(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> Reci
     return lighter(recipe) if costly else recipe
 
 
-def effort_for(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> Effort:
-    """The study's effort, with fewer rows explained where each costs much."""
+def explained_rows(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> int:
     effort = EFFORTS[dataset.study.effort]
     afforded = effort.refit_work / 2 / max(work_on_a_fold(dataset, recipe, columns).explained_row, 1e-9)
-    rows = min(effort.explained_rows, max(int(afforded), FEWEST_EXPLAINED_ROWS))
-    return effort.model_copy(update={"explained_rows": rows})
+    return min(effort.explained_rows, max(int(afforded), FEWEST_EXPLAINED_ROWS))
+
+
+def seed_folds(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> Folds:
+    work = work_on_a_fold(dataset, recipe, columns)
+    return trial_folds(dataset.table, dataset.plan.working, work.fit, EFFORTS[dataset.study.effort])[-SEED_FOLDS:]

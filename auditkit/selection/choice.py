@@ -2,7 +2,9 @@
 
 import copy
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtri
@@ -17,6 +19,7 @@ from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Constant, ladder
 from auditkit.models.recipe import Recipe
 from auditkit.models.staged import staged
+from auditkit.models.work import is_boosted
 from auditkit.selection.search import Candidate, Search, search
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import Z
@@ -115,13 +118,13 @@ def _chosen(field: list[Candidate]) -> tuple[Candidate, float]:
 
 
 class Selection:
-    """The audited model and its rivals. The ladder and the searches are fitted when something first needs them."""
+    """The audited model and its rivals. Each is fitted when something first needs it, so checks can start at once."""
 
     def __init__(self, dataset: Dataset, engine: Engine, adapters: Sequence[Recipe]) -> None:
         """`adapters` are the user's model, in the forms in which it may take the table; none without a model."""
         self._dataset = dataset
         self._engine = engine
-        self._ladder = once(self._climb)
+        self._rungs = once(self._climb)
         self._searches = once(self._search)
         own = [first_that_fits(dataset, engine, adapters, "The model")] if adapters else []
         own += engine.each(lambda spec: _enter(dataset, engine, spec), dataset.study.candidates)
@@ -129,15 +132,21 @@ class Selection:
         """The user's model, or the study's candidates, untuned."""
         self.built_in = not own
         self.constant = _guess(dataset, engine)
-        audited, optimism = (own[0], 0.0) if adapters else _chosen(self._simplest_first())
-        self.audited = audited
-        self.optimism = optimism
+        self._choice = once(lambda: (own[0], 0.0) if adapters else _chosen(self._simplest_first()))
+
+    @property
+    def audited(self) -> Candidate:
+        return self._choice()[0]
+
+    @property
+    def optimism(self) -> float:
         """How much all the choosing, of settings and of model, flatters the audited model's score."""
+        return self._choice()[1]
 
     @property
     def ladder(self) -> tuple[Candidate, ...]:
         """The built-in models with their defaults, simplest first."""
-        return self._ladder()
+        return tuple(rung.result() for rung in self._rungs())
 
     @property
     def searches(self) -> Searches:
@@ -167,55 +176,63 @@ class Selection:
             recipes = [self.ladder[0].recipe, *recipes, *(found.tuned.recipe for found in self.searches.main[:1])]
         field = self._engine.each(lambda recipe: try_out(self._dataset, self._engine, recipe, columns), recipes)
         restricted = copy.copy(self)
-        restricted.audited, restricted.optimism = _chosen(field) if self.built_in else (field[0], 0.0)
+        restricted._choice = once(lambda: _chosen(field) if self.built_in else (field[0], 0.0))
         return restricted
 
-    def _climb(self) -> tuple[Candidate, ...]:
+    def _climb(self) -> list[Future[Candidate]]:
         dataset = self._dataset
         if not dataset.plain():
-            return ()
+            return []
         recipes = ladder(dataset.table.task, len(dataset.table), dataset.study.seed)
         if self.built_in:
             recipes = tuple(_with_study_space(recipe, dataset) for recipe in recipes)
-        return tuple(self._engine.each(lambda recipe: try_out(dataset, self._engine, recipe, dataset.plain()), recipes))
+        tries = [partial(try_out, dataset, self._engine, recipe, dataset.plain()) for recipe in recipes]
+        # The last rung starts first, since the main search waits for it alone.
+        return [self._engine.begin(one) for one in reversed(tries)][::-1]
 
-    def _budgets(self) -> list[tuple[Candidate, int]]:
-        """The models to tune, each with its number of trials."""
-        study = self._dataset.study
-        effort = EFFORTS[study.effort]
-        trials = study.tuning.trials or effort.trials
-        if not self.built_in:
-            return [(candidate, trials) for candidate in self.own if candidate.recipe.space]
-        boosted = self.ladder[-1]
-        winner = simplest_best(self.ladder)
-        budgets = [(boosted, trials)]
-        if winner is not boosted:
-            budgets.append((winner, effort.side_trials))
-        return budgets
-
-    def _search(self) -> Searches:
+    def _tune(self, candidate: Candidate, trials: int, with_rivals: bool) -> Searches:
         dataset = self._dataset
         engine = self._engine
         tuning = dataset.study.tuning
-        budgets = self._budgets()
-        main = [(candidate, trials, tuning.method) for candidate, trials in budgets]
+
+        def begin(start: Candidate, method: Method) -> Future[Search]:
+            return engine.begin(partial(search, dataset, engine, start, trials, method))
+
+        main = begin(candidate, tuning.method)
+        rivals = [begin(candidate, method) for method in tuning.compare if with_rivals and method != tuning.method]
         first_round = []
         if len(dataset.rounds) > 1:
-            first_round = [
-                (try_out(dataset, engine, candidate.recipe, dataset.rounds[0][1]), trials, tuning.method)
-                for candidate, trials in budgets
-            ]
-        other_methods = [method for method in tuning.compare if method != tuning.method]
-        rivals = [(candidate, trials, method) for candidate, trials in budgets[:1] for method in other_methods]
+            first_round.append(begin(try_out(dataset, engine, candidate.recipe, dataset.rounds[0][1]), tuning.method))
+        return Searches(
+            main=(main.result(),),
+            first_round=tuple(found.result() for found in first_round),
+            rivals=tuple(found.result() for found in rivals),
+        )
 
-        def search_all(tasks: list[tuple[Candidate, int, Method]]) -> tuple[Search, ...]:
-            return tuple(engine.each(lambda task: search(dataset, engine, *task), tasks))
+    def _tune_the_winner(self, trials: int) -> Searches:
+        """The search over XGBoost already tells what tuning does for boosted trees."""
+        winner = simplest_best(self.ladder)
+        return Searches() if is_boosted(winner.recipe) else self._tune(winner, trials, with_rivals=False)
 
+    def _search(self) -> Searches:
+        study = self._dataset.study
+        effort = EFFORTS[study.effort]
+        trials = study.tuning.trials or effort.trials
+        if self.built_in:
+            boosted = self._rungs()[-1].result()
+            tasks = [partial(self._tune, boosted, trials, True), partial(self._tune_the_winner, effort.side_trials)]
+        else:
+            models = [candidate for candidate in self.own if candidate.recipe.space]
+            tasks = [partial(self._tune, model, trials, model is models[0]) for model in models]
         try:
-            found = engine.each(search_all, [main, first_round, rivals])
+            found = self._engine.each(lambda task: task(), tasks)
         except Exception as error:  # The other checks can still report; tuning_plateau raises this again.
             return Searches(error=error)
-        return Searches(main=found[0], first_round=found[1], rivals=found[2])
+        return Searches(
+            main=tuple(one for some in found for one in some.main),
+            first_round=tuple(one for some in found for one in some.first_round),
+            rivals=tuple(one for some in found for one in some.rivals),
+        )
 
     def _simplest_first(self) -> list[Candidate]:
         tuned = {found.default: [found.tuned] for found in self.searches.main}

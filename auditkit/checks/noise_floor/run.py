@@ -14,6 +14,7 @@ from auditkit.data.table import Split
 from auditkit.data.task import Task
 from auditkit.engine.job import Job
 from auditkit.results.records import Finding, Outcome
+from auditkit.selection.budget import seed_folds
 from auditkit.stats.arrays import Rows
 from auditkit.stats.auc import hanley_mcneil
 from auditkit.stats.cutoffs import SHARED
@@ -22,14 +23,12 @@ from auditkit.stats.intervals import TAIL, interval, margin, spread_limits, stan
 from auditkit.stats.metrics import AUC
 from auditkit.stats.scores import Score
 
-SEED_FOLDS = 2
-
 
 def _seed_scores(context: Context) -> list[float]:
     """The audited recipe under other seeds, on fixed folds, so that only the fit's own randomness moves."""
     dataset = context.dataset
     audited = context.selection.audited
-    plan = Plan(dataset.plan.working[-SEED_FOLDS:], ())
+    plan = Plan(seed_folds(dataset, audited.recipe, audited.columns), ())
     recipes = [
         audited.recipe,
         *(audited.recipe.reseeded(context.seed + k) for k in range(1, context.effort.seeds)),

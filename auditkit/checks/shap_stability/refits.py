@@ -12,7 +12,7 @@ from auditkit.data.splits import halves, thin, with_every_level
 from auditkit.data.table import Split
 from auditkit.engine.job import Job
 from auditkit.models.recipe import Recipe
-from auditkit.selection.budget import stand_in
+from auditkit.selection.budget import explained_rows, stand_in
 from auditkit.stats.arrays import Array, Rows
 
 MANY_VALUES = 0.75
@@ -98,7 +98,8 @@ def refit(context: Context, recipe: Recipe) -> Refits:
     table = context.dataset.table
     audited = context.selection.audited
     unseen = context.dataset.plan.working[-1].test
-    explained = np.random.default_rng(context.seed).permutation(unseen)[: context.effort.explained_rows]
+    count = explained_rows(context.dataset, audited.recipe, audited.columns)
+    explained = np.random.default_rng(context.seed).permutation(unseen)[:count]
     splits = _splits(context, explained)
     jobs = [Job(audited.recipe, table, audited.columns, splits[0], explain=True)]
     jobs += [Job(recipe, table, audited.columns, split, explain=True) for split in splits[1:]]
