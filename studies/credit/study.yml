@@ -6,6 +6,8 @@ data:
     (archive.ics.uci.edu/dataset/350); Yeh and Lien (2009).
 target: default payment next month
 positive: 1
+clean:
+  - replace: {SEX: {1: men, 2: women}}
 model: models.py:boosted_trees
 champion: models.py:scorecard
 # Neither model may read SEX. It stays in the table, so that their treatment of men and women can be compared.

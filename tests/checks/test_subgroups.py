@@ -151,6 +151,13 @@ def test_a_group_that_is_never_flagged_has_a_ratio_of_nothing():
     assert raised(results, "subgroups.disparity")[0].kind == "selection_ratio"
 
 
+def test_groups_that_are_also_the_units_of_the_split_keep_their_noise():
+    frame = people(1200).assign(site=np.arange(1200) % 12)
+    results = check(frame, protected="site", groups="site", threshold=0.3)
+    assert min(group.selection_rate.margin for group in results.review.subgroups.groups) > 0.08
+    assert not raised(results)
+
+
 def test_a_mark_for_fairness_needs_a_protected_column():
     with pytest.raises(auditkit.InputError, match="under protected"):
         check(people(200), pass_marks={"recall_gap": 0.1})

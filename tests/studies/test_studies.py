@@ -75,3 +75,15 @@ def test_secom_is_weak_and_worse_in_time_and_its_pipeline_scores_a_workbook(cli,
     audit.write("audit", "md")
     pd.read_csv(real("secom/uci-secom.csv"))[-20:].to_excel("later.xlsx", index=False)
     assert pd.read_csv(io.StringIO(cli("predict", "audit", "later.xlsx").out)).score.between(0, 1).sum() == 20
+
+
+@pytest.mark.slow
+def test_credit_says_to_switch_and_compares_men_and_women():
+    table = real("taiwan_default/default of credit card clients.xlsx")
+    audit = auditkit.run(ROOT / "studies/credit", table, effort="quick", only="champion,subgroups,effects")
+    review = audit.results.review
+    assert (review.champion.decision, review.champion.at_threshold.cost.verdict) == ("switch", "better")
+    assert [mark.status for mark in audit.results.marks] == ["met"]
+    assert [group.level for group in review.subgroups.groups] == ["men", "women"]
+    assert "SEX" not in audit.results.data.features and not raised(audit.results)
+    assert "Yes, switch." in audit._repr_html_()

@@ -82,6 +82,11 @@ class Disparity(Record):
     limit: float | None
     large: bool
 
+    @property
+    def past_limit(self) -> bool:
+        """As seen, whether or not chance could explain it."""
+        return is_past(self.between, self.measure, self.limit)
+
 
 class StandIn(Record):
     column: str
@@ -116,6 +121,12 @@ class Subgroups(Evidence):
         if widest is None or (measured and covered):
             return widest
         return widest.model_copy(update={"low": 0.0} if measure == "selection_ratio" else {"high": 1.0})
+
+
+def is_past(between: Estimate, measure: Measure, limit: float | None) -> bool:
+    if limit is None:
+        return False
+    return between.value < limit if measure == "selection_ratio" else between.value > limit
 
 
 def extreme(estimates: list[Estimate], measure: Measure) -> Estimate | None:

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from auditkit.checks.subgroups.cutoffs import CUTOFFS
-from auditkit.checks.subgroups.evidence import RATES, Disparity, Measure, Subgroup, extreme
+from auditkit.checks.subgroups.evidence import RATES, Disparity, Measure, Subgroup, extreme, is_past
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.intervals import widening
 from auditkit.study.blocks import PassMarks
@@ -55,11 +55,8 @@ def _limit(measure: Measure, marks: PassMarks) -> float | None:
 
 def _is_large(between: Estimate, measure: Measure, limit: float | None) -> bool:
     """Beyond the limit as seen, and clearly not equal."""
-    if limit is None:
-        return False
-    if measure == "selection_ratio":
-        return between.value < limit and between.high < 1
-    return between.value > limit and between.low > 0
+    unequal = between.high < 1 if measure == "selection_ratio" else between.low > 0
+    return unequal and is_past(between, measure, limit)
 
 
 def _rates(groups: Sequence[Subgroup], columns: tuple[str, ...], measure: Measure) -> list[Rate]:

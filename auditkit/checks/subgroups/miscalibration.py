@@ -96,7 +96,9 @@ class CalibrationTest:
             if self.task.classifies:
                 null_variance += float(shares**2 @ (expected[side] * (1 - expected[side])))
         used = np.any(sides, axis=0)
-        seen = margin(by_unit(terms[used], rows.units[used]), lopsided=not self.task.classifies, tests=tests)
+        # Units cannot show the noise of a group that lies within one of them.
+        views = (terms[used], by_unit(terms[used], rows.units[used]))
+        seen = max(margin(view, lopsided=not self.task.classifies, tests=tests) for view in views)
         # A group that by chance has few positives also shows too little spread.
         half = max(seen, Z * widening(tests) * np.sqrt(null_variance))
         return difference(gap, float(half * np.sqrt(self.inflation)), int(sides[0].sum()))
