@@ -34,7 +34,8 @@ def _in_every_form(change: Callable[..., pd.Series], *columns: Column) -> Column
     """A column made by one change to the tidied cells, to the cells as given, and to a file's text."""
     first = columns[0]
     values = change(*(column.values for column in columns))
-    given = change(*(column.given for column in columns))
+    alike = all(column.given is column.values for column in columns)
+    given = values if alike else change(*(column.given for column in columns))
     written = None if first.written is None else change(*(column.written for column in columns))
     return replace(first, values=values, given=given, written=written)
 

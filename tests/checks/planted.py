@@ -1,7 +1,8 @@
-"""Tables with scores whose faults are known."""
+"""Scores and models whose faults are known."""
 
 import numpy as np
 from scipy.special import expit
+from sklearn.base import BaseEstimator, RegressorMixin
 
 from tests.helpers import table
 
@@ -19,3 +20,17 @@ def reversed_in_a_segment(rows=4000):
     frame = with_true_scores(rows)
     inside = (frame.colour == "red") & (frame.noise > 0.4)
     return frame.assign(p=np.where(inside, 1 - frame.p, frame.p)), inside.to_numpy()
+
+
+class Formula(RegressorMixin, BaseEstimator):
+    """A model that learns nothing, and answers by a function of the frame."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def fit(self, X, y):
+        self.fitted_ = True
+        return self
+
+    def predict(self, X):
+        return np.asarray(self.function(X), dtype=float)

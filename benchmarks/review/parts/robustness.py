@@ -15,11 +15,13 @@ from benchmarks.runner import Resumable
 
 SIGNAL = 0.05
 """The spread of the difference between the two readings, over that of each."""
+CODE = -30
+"""In standard deviations from the mean."""
 
 
 def _linear(task: str, imputer: SimpleImputer) -> Any:
     final = LinearRegression() if task == "regression" else LogisticRegression(C=1e4, max_iter=300)
-    return make_pipeline(imputer, StandardScaler(), final)
+    return make_pipeline(StandardScaler(), imputer, final)
 
 
 def _two_readings(specimen: Specimen, rng: np.random.Generator) -> pd.DataFrame:
@@ -38,11 +40,11 @@ def fragile_run(case: str, source: str, seed: int) -> bool | None:
         X = _two_readings(specimen, np.random.default_rng(seed))
     if X.empty:
         return None
-    imputer = SimpleImputer(strategy="constant", fill_value=-999) if case == "gaps as −999" else SimpleImputer()
+    imputer = SimpleImputer(strategy="constant", fill_value=CODE) if case == "gaps as a far code" else SimpleImputer()
     findings = audited(_linear(specimen.task, imputer), X, specimen, "robustness", seed).findings
-    wanted = {"honest": ("noise", "wild"), "small difference": ("noise",), "gaps as −999": ("wild",)}[case]
+    wanted = {"honest": ("noise", "wild"), "small difference": ("noise",), "gaps as a far code": ("wild",)}[case]
     return any(finding.kind in wanted for finding in findings)
 
 
 def report(runner: Resumable) -> str:
-    return rates(runner, fragile_run, ["honest", "small difference", "gaps as −999"], "`robustness.fragile`")
+    return rates(runner, fragile_run, ["honest", "small difference", "gaps as a far code"], "`robustness.fragile`")
