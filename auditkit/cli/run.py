@@ -78,6 +78,7 @@ def run(
     threshold: Annotated[float | None, flag("The threshold now in use.", "T")] = None,
     only: Annotated[list[str] | None, flag("Run these checks alone; the verdict is then never clear.", "LIST")] = None,
     out: Out = Path("audit"),
+    rows: Annotated[Path | None, flag("A CSV of each row's prediction, error and segment.", "FILE")] = None,
     formats: Formats = DEFAULT,
     templates: Overrides = None,
     effort: Effort = None,
@@ -132,7 +133,7 @@ def run(
         origin = Origin("flags")
     destination = Destination(Folder(out, input_files(study, origin.folder)), wanted, templates)
     destination.check(study)
-    finished = run_audit(study, origin, n_jobs, not no_cache, allow_pickle, scheduler)
+    finished = run_audit(study, origin, n_jobs, not no_cache, allow_pickle, scheduler, rows)
     results = finished.results
     status = destination.publish(finished)
     tripped = fail_on is not None and any(finding.severity in (fail_on, "critical") for finding in results.findings)

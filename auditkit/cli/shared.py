@@ -69,7 +69,13 @@ def open_audit(path: Path) -> "Opened":
 
 
 def run_audit(
-    study: Study, origin: Origin, n_jobs: int, cache: bool, allow_pickle: bool = False, scheduler: str | None = None
+    study: Study,
+    origin: Origin,
+    n_jobs: int,
+    cache: bool,
+    allow_pickle: bool = False,
+    scheduler: str | None = None,
+    rows: Path | None = None,
 ) -> "Finished":
     """Run with a progress bar. The log joins the files to write."""
     if study.data.path is not None and not (origin.folder / study.data.path).exists():
@@ -80,7 +86,7 @@ def run_audit(
 
     try:
         with watching() as (progress, log):
-            finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress, scheduler))
+            finished = run_files(study, origin, Options(n_jobs, cache, allow_pickle, progress, scheduler, rows))
     except KeyboardInterrupt:
         resumes = "; the next run goes on from here" if cache else ""
         typer.echo(f"Stopped. Nothing was written{resumes}.", err=True)
