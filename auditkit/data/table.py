@@ -145,12 +145,16 @@ class Split:
     test: Rows
 
     @cached_property
+    def train_digest(self) -> str:
+        return digest(self.train)
+
+    @cached_property
     def test_digest(self) -> str:
         return digest(self.test)
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.train, self.test_digest)
+        return digest(self.train_digest, self.test_digest)
 
 
 Folds = tuple[Split, ...]

@@ -46,7 +46,7 @@ class Helped:
 
     def fit(self, job: Job) -> Fit:
         small = len(job.table) * len(job.table.columns) <= MOST_CELLS
-        if not (small and job.recipe.durable and self._cores > 1):
+        if not (small and job.recipe.durable and self._cores > 1) or self._local.kept.concern(job):
             return self._local.fit(job)
         with contextlib.suppress(Declined), HELPERS.borrow() as helper:
             if fit := self._send(job, helper):

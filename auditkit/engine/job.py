@@ -34,17 +34,29 @@ class Job:
     split: Split
     explain: bool = False
     inquiry: Inquiry | None = None
+    keep: bool = False
+    """A hint that other jobs will ask about the same model. It changes no answer."""
+
+    @property
+    def _cells(self) -> list[tuple[str, str]]:
+        return [(name, self.table.columns[name].digest) for name in self.columns]
 
     @property
     def data_key(self) -> str:
-        cells = [(name, self.table.columns[name].digest) for name in self.columns]
-        return digest(self.table.digest, cells, self.split.digest)
+        return digest(self.table.digest, self._cells, self.split.digest)
+
+    @property
+    def model_key(self) -> str:
+        """Jobs with one such key fit the same model."""
+        return digest(
+            self.recipe.fingerprint(self.batches()[0]), self.table.digest, self._cells, self.split.train_digest
+        )
 
     @property
     def key(self) -> str:
         """Jobs with one key give one fit."""
         inquiry = None if self.inquiry is None else self.inquiry.digest
-        return digest(self.recipe.fingerprint(self.batches()[0]), self.data_key, self.explain, inquiry)
+        return digest(self.model_key, self.split.test_digest, self.explain, inquiry)
 
     def batches(self) -> tuple[Batch, Batch]:
         return Batch(self.table, self.columns, self.split.train), Batch(self.table, self.columns, self.split.test)
@@ -77,8 +89,7 @@ class Fit:
             return Fit(**{name: array if array.ndim else array.item() for name, array in stored.items()})
 
 
-def perform(job: Job, train: Batch, test: Batch) -> Fit:
-    model = job.recipe.fit(train)
+def perform(job: Job, model: Model, test: Batch) -> Fit:
     prediction = model.predict(test)
     usage = model.usage()
     contributions = model.contributions(test) if job.explain else np.empty(0)

@@ -8,6 +8,7 @@ import sklearn
 
 from auditkit.engine.generators import guard_generators
 from auditkit.engine.job import Fit, Job, perform
+from auditkit.engine.kept import KeptModels
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Recipe
 
@@ -25,6 +26,7 @@ def settings_for(recipe: Recipe, callers: Settings) -> Settings:
 class Local:
     def __init__(self, settings: Settings) -> None:
         guard_generators()
+        self.kept = KeptModels()
         self._settings = settings
         self._prepared: OrderedDict[str, tuple[Batch, Batch]] = OrderedDict()
         self._lock = threading.Lock()
@@ -46,7 +48,8 @@ class Local:
 
     def fit(self, job: Job) -> Fit:
         with sklearn.config_context(**settings_for(job.recipe, self._settings)):
-            return perform(job, *self._batches(job))
+            train, test = self._batches(job)
+            return perform(job, self.kept.fitted(job, train), test)
 
     def close(self) -> None:
         self._prepared.clear()

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import pytest
 import sklearn
+from lightgbm import LGBMClassifier
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVR
+from xgboost import XGBClassifier
 
+from auditkit.data.table import Split
 from auditkit.engine.core import Engine
 
 
@@ -35,3 +40,15 @@ def test_the_callers_settings_hold_in_fits_and_in_the_threads_that_drive_them(jo
         assert engine.begin(sklearn.get_config).result()["transform_output"] == "pandas"
     with pytest.raises(ValueError, match="strings"):
         predictions(jobs, 2)
+
+
+@pytest.mark.parametrize("estimator", [XGBClassifier(n_estimators=10), LGBMClassifier(n_estimators=10, verbose=-1)])
+def test_a_kept_model_answers_as_a_refit_would(jobs_of, monkeypatch, estimator):
+    first = replace(jobs_of(estimator)[0], keep=True)
+    second = replace(first, split=Split(first.split.train, first.split.train[:50]), explain=True, keep=False)
+    with Engine(1, cache=False) as engine:
+        [refitted] = engine.fits([second])
+    with Engine(1, cache=False) as engine:
+        engine.fits([first])
+        monkeypatch.setattr(type(estimator), "fit", None)
+        assert engine.fits([second])[0].to_bytes() == refitted.to_bytes()
