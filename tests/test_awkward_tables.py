@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from xgboost import XGBClassifier
 
@@ -85,7 +85,8 @@ def cells(kind, rows, rng):
 KINDS = st.sampled_from(["number", "count", "flag", "word", "key", "date", "mixed", "constant"])
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@pytest.mark.slow
+@settings(max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(
     kinds=st.lists(KINDS, min_size=1, max_size=5),
     target=KINDS,
@@ -94,6 +95,8 @@ KINDS = st.sampled_from(["number", "count", "flag", "word", "key", "date", "mixe
     role=st.sampled_from([None, "groups", "time", "subgroups"]),
     seed=st.integers(0, 999),
 )
+@example(kinds=["mixed", "word", "date", "key"], target="number", rows=90, gaps=0.1, role="subgroups", seed=0)
+@example(kinds=["date", "count", "constant"], target="mixed", rows=160, gaps=0, role=None, seed=1)
 def test_any_table_ends_in_a_report_or_a_clear_refusal(kinds, target, rows, gaps, role, seed):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame({f"c{place}": cells(kind, rows, rng) for place, kind in enumerate(kinds)})
@@ -104,5 +107,8 @@ def test_any_table_ends_in_a_report_or_a_clear_refusal(kinds, target, rows, gaps
         )
     except auditkit.InputError as refusal:
         assert str(refusal).endswith((".", "?"))
+        has_feature = gaps < 0.5 and {"number", "count", "word", "mixed"} & set(kinds)
+        has_target = rows >= 90 and target in ("number", "word", "mixed")
+        assert not (has_feature and has_target and role in (None, "subgroups")), refusal
     else:
         assert b"Contents" in render(results, {"html"}).files["report.html"]

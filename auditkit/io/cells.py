@@ -42,7 +42,9 @@ def tidy(frame: pd.DataFrame, options: ReadOptions, hints: Hints | None = None) 
 def tidy_raw(raw: Raw, options: ReadOptions, hints: Hints, positions: Array) -> Tidied:
     """Columns that `hints.like` knows get its types; the types of the others are guessed."""
     names, changes = _unique_names(column.name for column in raw.columns)
-    reader = _Reader(raw, options, hints)
+    if hints.like is not None:
+        names = _as_in_training(names, hints.like, changes)
+    reader = _Reader(raw, names, options, hints)
     columns = {}
     for name in names:
         columns[name] = reader.read(name, raw.columns.pop(0))
@@ -71,13 +73,17 @@ class _ReadColumn:
 class _Reader:
     """Reads the columns of one table, with its own settings or else those of the training table."""
 
-    def __init__(self, raw: Raw, options: ReadOptions, hints: Hints) -> None:
+    def __init__(self, raw: Raw, names: list[str], options: ReadOptions, hints: Hints) -> None:
         own = options.model_dump(include=set(Schema.model_fields), exclude_defaults=True)
         self.settings = (hints.like or Schema()).model_copy(update=own)
         self.raw = raw
         self.options = options
         self.categorical = hints.categorical
-        self.shown = _decimal_mark(raw)
+        # A version such as 1.10 says nothing about the decimal mark.
+        known = self.settings.columns
+        others = {name for name, kind in known.items() if kind.kind != "number" or kind.labels} | {*hints.categorical}
+        numeric = [column for name, column in zip(names, raw.columns, strict=True) if name not in others]
+        self.shown = _decimal_mark(numeric, raw.shows_points)
 
     def read(self, name: str, column: pd.Series) -> _ReadColumn:
         notes: list[str] = []
@@ -86,7 +92,8 @@ class _Reader:
         known = self.settings.columns.get(name)
         if known is None:
             values, kind = self._guess(name, cells, packed or name in self.categorical, notes)
-            kind = kind.model_copy(update={"saved_as_text": self.raw.native and verbatim.holds_text(column)})
+            is_owners_text = verbatim.holds_text(column) if self.raw.native else kind.kind == "text"
+            kind = kind.model_copy(update={"saved_as_text": is_owners_text})
         else:
             values = self._conform(name, cells, known, notes)
             kind = known
@@ -97,7 +104,9 @@ class _Reader:
         written = None
         if self.raw.native:
             given = column if known is None else verbatim.from_later_frame(column, values, known)
-        elif cells.cells.dtype == TEXT and not (known and cells.exact):
+        elif known is not None and (cells.cells.dtype != TEXT or cells.exact):
+            given = verbatim.from_later_frame(values, values, known)
+        elif cells.cells.dtype == TEXT and kind.kind != "empty":
             given, written = verbatim.from_text(cells.cells, values, kind, self.settings.missing)
         label = column.name if self.raw.native or _name(column.name) == name else name
         same = label == name and (given is values or given.equals(values))
@@ -132,10 +141,10 @@ class _Reader:
         return values, kind.model_copy(update=settled)
 
 
-def _decimal_mark(raw: Raw) -> Mark | None:
+def _decimal_mark(columns: list[pd.Series], shows_points: bool) -> Mark | None:
     """The decimal mark of a table, if all of its columns that show one show the same."""
-    shown = {shown_mark(_sample(column)) for column in raw.columns if is_text(column)}
-    if raw.shows_points:
+    shown = {shown_mark(_sample(column)) for column in columns if is_text(column)}
+    if shows_points:
         shown.add(".")
     shown.discard(None)
     return shown.pop() if len(shown) == 1 else None
@@ -164,6 +173,20 @@ def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[Change]]:
             changes.append(Change(name, f"named so because column {position} {reason}"))
         names[name] = None
     return list(names), changes
+
+
+def _as_in_training(names: list[str], like: Schema, changes: list[Change]) -> list[str]:
+    taken = set(names)
+    renamed = []
+    for name in names:
+        known = like.known_name(name)
+        if known in taken:
+            renamed.append(name)
+        else:
+            taken.add(known)
+            renamed.append(known)
+            changes.append(Change(known, "its name has another letter case than in the training table"))
+    return renamed
 
 
 def _name(label: Any) -> str:

@@ -1,6 +1,7 @@
 """Read a column of a later table as the type that the training table settled.
 
-A cell's value depends on that cell and the type alone. The other rows can lead to a refusal, never to another value.
+A cell's value depends on that cell and the type. The other rows are asked only what the training table never showed
+(how to read 1,234 or 01/02/2024), and where they contradict it or cannot tell, the table is refused.
 """
 
 from dataclasses import dataclass, field

@@ -85,10 +85,12 @@ def _rows_where(raw: Raw, test: Callable[[pd.Series], Array]) -> list[int]:
 
 
 def _blank(column: pd.Series) -> Array:
-    blank = np.array(column.isna(), bool)
+    blank: Array = np.array(column.isna(), bool)
     if column.dtype == object:
-        return blank | np.array([isinstance(cell, str) and not cell.strip() for cell in column], bool)
-    return blank | np.asarray(column.str.strip() == "", bool) if is_text(column) else blank
+        blank |= np.array([isinstance(cell, str) and not cell.strip() for cell in column], bool)
+    elif is_text(column):
+        blank |= np.asarray(column.str.strip().fillna("") == "", bool)
+    return blank
 
 
 def _repeats_name(column: pd.Series) -> Array:

@@ -18,6 +18,8 @@ from auditkit.io.text import Spellings, ambiguous_number, gap_notes
 FEW_CODES = 20
 _TOO_LONG = "kept as text: whole numbers this long would lose digits"
 
+_OF_DTYPE = {"b": ColumnType(kind="flag"), "M": ColumnType(kind="date")}
+
 Typed = tuple[pd.Series, ColumnType]
 
 
@@ -41,9 +43,7 @@ class Guesser:
             cells = used_levels(cells, self.missing, self.notes)
             return cells, text_type(cells.value_counts())
         if cells.dtype != TEXT:
-            return cells, ColumnType.model_validate(
-                {"kind": {"b": "flag", "M": "date"}.get(cells.dtype.kind, "number")}
-            )
+            return cells, _OF_DTYPE.get(cells.dtype.kind, ColumnType(kind="number"))
         if not self.categorical:
             if self.mark is None and (example := grouped_by_points(cells)) and example not in column.exact:
                 raise ambiguous_number(self.name, example)

@@ -24,7 +24,7 @@ _SIGNATURES = {
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}LIB",
-    "json_lines": rb'(\xef\xbb\xbf)?\s*\{\s*"',
+    "json_lines": rb'(\xef\xbb\xbf)?\s*((//|#|```).*\s+)*\{\s*"',
     "markup": rb'(?i)(\xef\xbb\xbf)?\s*(\[\s*\{\s*"|<(\?xml|!doctype|html|table))',
 }
 
@@ -57,7 +57,7 @@ def read_table(
 def _read_file(path: Path, options: ReadOptions, hints: Hints) -> Raw:
     content = content_of(path)
     with opened(content) as file:
-        start = file.read(64)
+        start = file.read(512)
     form = next((name for name, signature in _SIGNATURES.items() if re.match(signature, start)), "text")
     if form == "markup":
         raise InputError("The file holds a JSON array, HTML or XML. Export the table as CSV, Excel or Parquet.")

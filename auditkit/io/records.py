@@ -56,7 +56,7 @@ def widths(text: str, separator: str) -> list[int]:
 
 def split(records: list[pyarrow.csv.InvalidRow], separator: str) -> dict[int, Row]:
     """The cells of records of any widths, by the records' numbers."""
-    rows = {}
+    rows: dict[int, Row] = {}
     by_width = sorted(records, key=lambda record: record.actual_columns)
     for width, alike in itertools.groupby(by_width, lambda record: record.actual_columns):
         check_shape(0, width)

@@ -49,6 +49,13 @@ class Schema(BaseModel, frozen=True):
         """The same settings for other columns."""
         return self.model_copy(update={"columns": columns})
 
+    def known_name(self, name: str) -> str:
+        """The training table's name for a column whose name differs at most in letter case."""
+        if name in self.columns:
+            return name
+        alike = [known for known in self.columns if known.casefold() == name.casefold()]
+        return alike[0] if len(alike) == 1 else name
+
     @property
     def numbered(self) -> bool:
         """Whether the columns go by their positions, as in a file without a header."""

@@ -1,4 +1,9 @@
-"""The matrices that the built-in models fit on. All that is learned here is learned from training rows."""
+"""The matrices that the built-in models fit on. All that is learned here is learned from training rows.
+
+scikit-learn's encoder, imputer and scaler are not used here. They would find each column's levels anew in every fold,
+and check their input on every call, and an audit makes hundreds of small fits. benchmarks/speed/preparation.py
+compares the two: on a table of 1,000 rows with categories they take four times as long, and longer than the fit.
+"""
 
 import itertools
 import threading

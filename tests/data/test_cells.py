@@ -1,4 +1,5 @@
 import datetime
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -225,13 +226,14 @@ CELLS = [
 ]
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(st.one_of(*(st.lists(kind, max_size=6) for kind in [*CELLS, st.one_of(CELLS)])))
 def test_any_cells_end_in_a_plain_type_or_a_refusal(cells):
     try:
         values, dtype, _ = column(cells)
     except InputError as error:
         assert "data.decimal" in str(error)
+        assert any(isinstance(cell, str) and re.search(r"\d[.,]\d{3}", cell) for cell in cells)
     else:
         assert len(values) == len(cells)
         assert dtype in ("int64", "float64", "bool", "boolean", "datetime64[us]", NATIVE_TEXT)

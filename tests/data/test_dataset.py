@@ -26,16 +26,20 @@ def every_split(dataset, holdout, name):
 
 def test_columns_get_their_roles():
     rng = np.random.default_rng(0)
-    frame = table(200).assign(
-        counter=np.arange(200), AccountID=rng.permutation(10**5)[:200], code=[f"K-{k}" for k in range(200)],
-        remark=[f"a few words {k}" for k in range(200)], same=1, blank=np.nan, price=rng.permutation(10**6)[:200],
-        day=pd.date_range("2020", periods=200), paid=rng.integers(10**5, size=200) % 90,
-    )  # fmt: skip
-    roles = built(frame)[0].roles
-    assert [roles[name] for name in frame.columns[7:]] == [
-        "category", "target", "identifier", "identifier", "identifier", "text", "constant", "empty", "number", "date",
-        "number",
-    ]  # fmt: skip
+    columns = {
+        "counter": (np.arange(200), "identifier"),
+        "AccountID": (rng.permutation(10**5)[:200], "identifier"),
+        "code": ([f"K-{k}" for k in range(200)], "identifier"),
+        "remark": ([f"a few words {k}" for k in range(200)], "text"),
+        "same": (1, "constant"),
+        "blank": (np.nan, "empty"),
+        "price": (rng.permutation(10**6)[:200], "number"),
+        "day": (pd.date_range("2020", periods=200), "date"),
+        "paid": (rng.integers(10**5, size=200) % 90, "number"),
+    }
+    roles = built(table(200).assign(**{name: cells for name, (cells, _) in columns.items()}))[0].roles
+    assert (roles["colour"], roles["y"]) == ("category", "target")
+    assert {name: roles[name] for name in columns} == {name: role for name, (_, role) in columns.items()}
 
 
 @pytest.mark.parametrize(
@@ -45,6 +49,32 @@ def test_columns_get_their_roles():
 def test_the_positive_label_is_guessed(labels, positive):
     data = built(table().assign(y=lambda rows: np.array(labels)[rows.y]))[2]
     assert data.positive == positive
+
+
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [("amount_paid", "number"), ("num_visits", "number"), ("per_annum", "number"), ("CLIENTNUM", "identifier")],
+)
+def test_distinct_whole_numbers_are_an_identifier_only_under_the_name_of_one(name, role):
+    numbers = np.random.default_rng(0).permutation(10**5)[:200]
+    assert built(table(200).assign(**{name: numbers}))[0].roles[name] == role
+
+
+@pytest.mark.parametrize(
+    ("rows", "classes"),
+    [
+        ({"AA": 40, "Aa": 40, "aa": 20}, {"AA": 40, "Aa": 40, "aa": 20}),
+        ({"AA": 57, "Aa": 3, "BB": 40}, {"AA": 60, "BB": 40}),
+        ({"Good": 30, "GOOD": 20, "Bad": 30, "BAD": 20}, {"Good": 50, "Bad": 50}),
+    ],
+)
+def test_letter_case_makes_classes_only_of_common_codes(rows, classes):
+    assert built(table(100).assign(y=np.repeat(list(rows), list(rows.values()))))[2].classes == classes
+
+
+def test_the_positive_label_is_told_from_its_twin_by_case():
+    twins = table(100).assign(y=["AA", "Aa"] * 50)
+    assert [built(twins, positive=label)[2].positive for label in ("AA", "Aa")] == ["AA", "Aa"]
 
 
 def test_the_guesses_can_be_overridden():
@@ -88,9 +118,12 @@ def test_cleaning_rules_undo_a_dirtied_copy_and_are_counted():
     dirty.loc[5:6, "colour"] = "old " + dirty.colour[5:7]
     dirty.loc[dirty.b == 0, "b"] = -1.0
     rules = [
-        {"unify": "colour"}, {"replace": {"colour": {f"old {name}": name for name in ("red", "green", "blue")}}},
-        {"absolute": "a"}, {"clamp": {"columns": "b", "low": 0}}, "drop_copies",
-    ]  # fmt: skip
+        {"unify": "colour"},
+        {"replace": {"colour": {f"old {name}": name for name in ("red", "green", "blue")}}},
+        {"absolute": "a"},
+        {"clamp": {"columns": "b", "low": 0}},
+        "drop_copies",
+    ]
     data = built(pd.concat([dirty, dirty[100:120]]), clean=rules)[2]
     assert data.sha256 == built(clean)[2].sha256
     assert [step.cells for step in data.steps[:3]] == [5, 2, 10]

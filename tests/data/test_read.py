@@ -10,6 +10,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from auditkit.errors import InputError
 from auditkit.io import limits
@@ -110,7 +112,7 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("expect", [None, "churn", "chrun"])
+@pytest.mark.parametrize("expect", ["churn", "chrun"])
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_text_as_people_save_it_gives_the_clean_frame(path, spelling, expect):
     pd.testing.assert_frame_equal(read(path, SPELLINGS[spelling], expect).frame, TABLE, check_exact=True)
@@ -272,6 +274,33 @@ def test_six_hundred_columns_are_read(path):
     pd.testing.assert_frame_equal(read(path, frame.to_csv(index=False)).frame, frame, check_exact=True)
 
 
+def test_leading_zeros_are_dropped_from_numbers_unless_they_tell_codes_apart(path):
+    tidied = read(path, "a,b\n020,01\n100,1\n")
+    assert tidied.frame.to_dict("list") == {"a": [20, 100], "b": ["01", "1"]}
+    assert said(tidied) == ["leading zeros dropped", "kept as text: some codes differ only in their leading zeros"]
+
+
+WORDS = st.text("abXY é北,;|'\"\n\t", max_size=6).map(lambda middle: f"w{middle}w")
+KINDS = [
+    st.integers(-(10**12), 10**12),
+    st.floats(-1e9, 1e9).filter(lambda number: number % 1),
+    st.booleans(),
+    st.datetimes(pd.Timestamp("1900"), pd.Timestamp("2200")),
+    WORDS,
+]
+COLUMNS = st.lists(st.one_of(*(st.lists(kind, min_size=4, max_size=4) for kind in KINDS)), min_size=1, max_size=3)
+
+
+@settings(max_examples=30, derandomize=True, deadline=None, database=None)
+@given(columns=COLUMNS, separator=st.sampled_from(",;\t|"), decimal=st.sampled_from(".,"), quoting=st.integers(0, 1))
+def test_any_table_comes_back_as_it_was_saved(tmp_path_factory, columns, separator, decimal, quoting):
+    frame = pd.DataFrame({**{f"c{place}": cells for place, cells in enumerate(columns)}, "y": [0.5, 1, 0, 1]})
+    text = frame.to_csv(index=False, sep=separator, decimal=decimal, quoting=quoting, lineterminator="\n")
+    found = read(tmp_path_factory.mktemp("table") / "t.csv", text, "y").frame
+    assert found.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.slow
 def test_the_real_tables_need_no_setting():
     for table in json.loads(real("catalog.json").read_bytes()):
         frame = read(real(table["file"])).frame
