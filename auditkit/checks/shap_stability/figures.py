@@ -10,8 +10,9 @@ SHADES = ((BLUE, "low"), ("#c9b99b", "middle"), (ORANGE, "high"), (GREY, "catego
 
 
 def _name(driver: Driver, rank: int) -> str:
-    name = label(driver.name, f"Rank {rank}", 20)
-    return f"{name} + {len(driver.family)}" if driver.family else name
+    if driver.family:
+        return f"{label(driver.name, f'Rank {rank}', 14)} and {len(driver.family)} more"
+    return label(driver.name, f"Rank {rank}", 20)
 
 
 def _shown(check: ShapStability) -> tuple[list[Driver], list[str]]:
