@@ -110,6 +110,13 @@ class Task:
         """How far off each row's answer is: 1 for a wrong class, or the absolute error."""
         return np.asarray(rows.label != rows.y if self.classifies else np.abs(rows.score - rows.y), dtype=float)
 
+    def explained_output(self, y: Array) -> tuple[int, str | None]:
+        """The output that an explanation shows, and the class that it speaks for: of several, the largest."""
+        if self.name == "multiclass":
+            largest = int(np.argmax(np.bincount(y)))
+            return largest, self.classes[largest]
+        return 0, self.classes[-1] if self.classifies else None
+
     def decide(self, score: Array, cut: float = 0.5) -> Array:
         """The label that goes with a score."""
         if not self.classifies:

@@ -17,6 +17,7 @@ from auditkit.models.recipe import Recipe
 from auditkit.results.summary import Basis, Headline
 from auditkit.selection.choice import Selection
 from auditkit.selection.fitted import FittedScores, score_fitted
+from auditkit.selection.learning import gain_from_all_rows
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Design, Score, best_constant, compare
@@ -68,6 +69,8 @@ class Evaluation:
     overlap: Overlap | None
     judged: Judged
     optimism: float = 0.0
+    pessimism: float = 0.0
+    """What a cross-validated score lacks because each fold trains on only a part of the rows."""
     prefitted: bool = False
     """Whether the user's fitted model was scored, and not a refit."""
     unweighted: bool = False
@@ -96,7 +99,7 @@ class Evaluation:
     @property
     def headline(self) -> Headline:
         metric = self.score.metric
-        estimate = self.score.estimate(self.optimism).model_dump()
+        estimate = self.score.estimate(self.optimism, self.pessimism).model_dump()
         return Headline(
             **estimate,
             metric=metric.name,
@@ -127,6 +130,7 @@ def _evaluate(
                 overlap,
                 judged_of(audited.score, dataset.table, rows),
                 selection.optimism,
+                gain_from_all_rows(dataset, engine, audited),
             )
         # Given scores were fitted on no fold of ours, so all the rows make one sample.
         rows = np.arange(len(dataset.table))

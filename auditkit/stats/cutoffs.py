@@ -24,6 +24,7 @@ class SharedCutoffs(Cutoffs):
     holdout_groups: int = cutoff(10, "Groups that a holdout needs")
     ample_rows: int = cutoff(10_000, "Held-out rows of the rarer class at which scoring every row adds nothing")
     fold_allowance: float = cutoff(0.4, "Share of Nadeau and Bengio's allowance for overlapping folds that is made")
+    steady_share: float = cutoff(0.88, "Share of the variance so enlarged that one model's own score keeps")
     faint_signal: float = cutoff(3.0, "Standard errors from chance within which a model has learned little")
     choice_errors: float = cutoff(1.0, "Standard errors from the best within which the simplest model is chosen")
     twin_error: float = cutoff(0.7, "Least error of a difference between unlike models, as a share of one score's")

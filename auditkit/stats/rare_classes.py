@@ -32,6 +32,8 @@ def unseen_error(metric: Metric, parts: Sequence[Scored]) -> float:
     freedom = (counts - present).sum(axis=0)
     doubt = np.where(counts == 1, 1.0, PRIOR_ROWS / (PRIOR_ROWS + freedom))
     row_variance = RANK_VARIANCE if metric.needs_rows else HIT_VARIANCE
-    by_class = tiny * doubt * row_variance / np.maximum(counts, 1)
-    by_part = by_class.sum(axis=1) / present.sum(axis=1) ** 2
-    return float(np.sqrt(by_part.sum())) / len(parts)
+    variances = tiny * doubt * row_variance / np.maximum(counts, 1)
+    # A class that most folds lack still has its full say in the population.
+    folds_with_it = present.sum(axis=0)
+    by_class = variances.sum(axis=0) / np.maximum(folds_with_it, 1) ** 2
+    return float(np.sqrt(by_class.sum()) / np.count_nonzero(folds_with_it))

@@ -115,14 +115,17 @@ class Score:
     @property
     def unseen_error(self) -> float:
         """The error that tiny classes add, and that their few terms cannot show."""
-        return unseen_error(self.metric, self.parts) * float(np.sqrt(self.design.inflation))
+        return unseen_error(self.metric, self.parts) * float(np.sqrt(self.design.reuse))
 
     @property
     def margin(self) -> float:
-        return _margin(self.terms, self.folds, self.design, self.unseen_error, self.near_chance)
+        # Overlapping folds disturb a sound model's score less than they do its small difference from another.
+        steady = len(self.parts) > 1 and not self.design.clustered and not self.near_chance
+        terms = self.terms * np.sqrt(SHARED.steady_share) if steady else self.terms
+        return _margin(terms, self.folds, self.design, self.unseen_error, self.near_chance)
 
-    def estimate(self, optimism: float = 0.0) -> Estimate:
-        """The interval spans the score as seen and as corrected, as that of a difference does."""
+    def estimate(self, optimism: float = 0.0, pessimism: float = 0.0) -> Estimate:
+        """The interval spans the score as seen and as corrected either way. Only `optimism` moves the value."""
         metric = self.metric
         half = self.margin
         scarce = self.design.scarce
@@ -130,6 +133,7 @@ class Score:
         if self.design.grouped:
             # A fold of a few groups hides the differences between groups, which the model may well explain.
             highest = max(highest, metric.value(Scored.join(self.parts)))
+        highest = min(highest + pessimism, np.inf if metric.best is None else metric.best)
         seen = interval(highest, half, scarce, metric.best, metric.worst)
         corrected = interval(self.value - optimism, half, scarce, metric.best, metric.worst)
         # A few swapped pairs show almost no spread, but prove no more than a perfect ranking of the same rows.
@@ -156,9 +160,9 @@ def compare(new: Score, old: Score, optimism: float = 0.0, *, paired: bool = Tru
     """The gain of `new` over `old`. Paired scores must come from the same rows in the same folds."""
     if paired:
         terms = new.terms - old.terms
-        # Pairing is taken to cancel as much of the unseen error as it does of the seen.
+        # Several folds show a tiny class's noise by their spread. In one, pairing cancels as much of it as of the rest.
         uncancelled = standard_error(terms) / (max(new.error, old.error) or 1.0)
-        unseen = new.unseen_error * uncancelled
+        unseen = new.unseen_error * uncancelled if len(new.parts) == 1 else 0.0
         half = _margin(terms, new.folds - old.folds, new.design, unseen, new.near_chance or old.near_chance)
     else:
         half = float(np.hypot(new.margin, old.margin))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVC
 
 from auditkit.models import kernel
@@ -86,3 +87,15 @@ def test_the_smooth_model_learns_from_a_bounded_sample_and_answers_in_chunks(mon
     rung = alone("baseline", ring(), LogisticRegression()).checks.baseline.ladder[1]
     assert set(fitted) == {200}
     assert rung.score.value > 0.9
+
+
+def test_the_headline_reaches_up_to_what_all_the_rows_would_give():
+    rows = table(20_600, task="regression", text=False).assign(y=lambda rows: rows.a * rows.b + rows.c)
+    sample = rows[:600]
+    results = alone("baseline", sample, KNeighborsRegressor())
+    fitted = KNeighborsRegressor().fit(sample.drop(columns="y"), sample.y)
+    truth = fitted.score(rows[600:].drop(columns="y"), rows.y[600:])
+    folds = results.checks.baseline.cross_validated
+    assert (results.headline.value, results.headline.low) == (folds.value, folds.low)
+    assert results.headline.high - folds.high == pytest.approx(0.02, abs=0.012)
+    assert results.headline.low < truth < results.headline.high

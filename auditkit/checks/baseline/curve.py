@@ -7,32 +7,25 @@ from auditkit.checks.context import Context
 from auditkit.data.plan import Plan
 from auditkit.data.splits import thin, with_every_level
 from auditkit.data.table import Split
+from auditkit.selection.learning import on_fewer_rows
 from auditkit.stats.estimates import Difference
 from auditkit.stats.scores import compare
 
 CURVE_SHARES = (0.25, 0.5)
-CURVE_FEWEST_ROWS = 40
 TRAINING_ROWS = 5000
 
 
 def learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Difference | None]:
-    table = context.dataset.table
-    folds = context.curve_plan.folds
+    whole = context.curve_plan
     columns = context.selection.audited.columns
-
-    def cut(fold: Split, share: float) -> Split:
-        rows = thin(table, fold.train, round(len(fold.train) * share), context.seed)
-        return Split(with_every_level(table, columns, rows, fold.train), fold.test)
-
-    fewest = min(min(len(fold.train), 4 * table.task.scarce(table.y[fold.train])) for fold in folds)
-    shares = [share for share in CURVE_SHARES if fewest * share >= CURVE_FEWEST_ROWS]
-    plans = [Plan(tuple(cut(fold, share) for fold in folds), ()) for share in shares] + [context.curve_plan]
+    smaller = [on_fewer_rows(context.dataset, columns, whole.folds, share) for share in CURVE_SHARES]
+    plans = [plan for plan in (*smaller, whole) if plan is not None]
     scores = context.engine.each(context.audited_over, plans)
     points = tuple(
         CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=context.estimate(score))
         for plan, score in zip(plans, scores, strict=True)
     )
-    return points, compare(scores[-1], scores[-2]) if shares else None
+    return points, compare(scores[-1], scores[-2]) if len(scores) > 1 else None
 
 
 def training_score(context: Context) -> float:

@@ -53,8 +53,7 @@ def _evidence(context: Context, recipe: Recipe) -> ShapStability:
     refits = refit(context, recipe)
     kin = _families(context, refits)
     ranking = Ranking(refits.summed(kin), context.beats_chance)
-    output = int(np.argmax(np.bincount(table.y))) if table.task.name == "multiclass" else 0
-    toward = table.task.classes[output if table.task.name == "multiclass" else 1] if table.task.classifies else None
+    output, toward = table.task.explained_output(table.y)
     by_family = Describer(table, ranking.refits, output)
     drivers = _drivers(context.selection.audited.columns, kin, ranking, by_family, Describer(table, refits, output))
     return ShapStability(
