@@ -4,8 +4,11 @@ import functools
 import hashlib
 import platform
 import sys
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
+
+from auditkit.compat import installed_version
 
 LIBRARIES = ("auditkit", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn", "xgboost", "optuna", "shap")
 MODEL_LIBRARIES = frozenset(
@@ -27,17 +30,17 @@ def is_known_code(module: str) -> bool:
 
 @functools.cache
 def versions() -> dict[str, str]:
-    found = {name: metadata.version(name) for name in LIBRARIES}
+    found = {name: installed_version(name) for name in LIBRARIES}
     return {"python": platform.python_version(), **found, "platform": f"{platform.system()} {platform.machine()}"}
 
 
-def machine(draws: bool) -> dict[str, str]:
-    """`draws` says that the results hold pictures."""
+def machine(libraries: Iterable[str]) -> dict[str, str]:
+    """The processor, the C library, and the versions of those further libraries that are installed."""
     import numpy as np  # The command line starts without it.
 
     vectors = np.show_config(mode="dicts")["SIMD Extensions"].get("found") or ["baseline"]
     found = {"processor": vectors[-1], "libc": " ".join(platform.libc_ver()).strip()}
-    return found | {name: metadata.version(name) for name in ("matplotlib", "pillow") if draws}
+    return found | {name: installed.version for name in libraries for installed in metadata.distributions(name=name)}
 
 
 @functools.cache

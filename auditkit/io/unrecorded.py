@@ -7,7 +7,7 @@ import re
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-SITE_INDEX = rb"\.table colgroup, \.table thead \{ display: none; \}"
+SITE_INDEX = rb"\.table colgroup, \.table thead \{ display: none; \}|\baudits\.css\b"
 MARKS = {
     "results.json": rb'\A\{\s*"schema": \d+,\s*"title":',
     "report.html": rb'<meta name="generator" content="auditkit">',
@@ -56,9 +56,9 @@ def _of_a_site(folder: Path, name: str) -> bool:
     first, *rest = PurePosixPath(name).parts
     if name in ("index.html", "index.qmd"):
         return is_site(folder, name)
-    if first in ("search.json", "site_libs"):
-        return is_site(folder)
     has_index = is_site(folder) or is_site(folder, "index.qmd")
+    if first in ("search.json", "site_libs", "audits.css"):
+        return has_index
     return has_index and _of_an_audit(folder / first, "/".join(rest))
 
 

@@ -39,11 +39,13 @@ def sources(audits: list[Path], overrides: Path | None) -> tuple[dict[str, bytes
     problems = list[FormatError]()
     entries = list[Entry]()
     absent = []
+    read = []
     for path in audits:
         if (path / "study.yml").is_file() and not (path / "results.json").exists():
             absent.append(build_study(stored_settings(load_study(path)[0])))
             continue
         opened = open_audit(path, EVIDENCE)
+        read.append(opened)
         results = opened.results
         slug = _slug(path, {entry.slug for entry in entries})
         with blaming(opened):
@@ -54,7 +56,8 @@ def sources(audits: list[Path], overrides: Path | None) -> tuple[dict[str, bytes
         entries.append(
             Entry(slug, Templates(results, overrides), None if rendered.problems else download_name(results))
         )
-    return files | _index(entries, absent, overrides), problems[:1]
+    with blaming(*read):
+        return files | _index(entries, absent, overrides), problems[:1]
 
 
 def _index(entries: list[Entry], absent: list[Study], overrides: Path | None) -> dict[str, bytes]:

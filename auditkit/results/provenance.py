@@ -130,6 +130,16 @@ def _hashes(files: list[Path]) -> dict[str, str]:
     return hashes
 
 
+def _further_libraries(study: Study) -> list[str]:
+    """Those that draw the stored pictures of a team's checks, and those that a champion may come from."""
+    names = []
+    if study.checks:
+        names += ["matplotlib", "pillow"]
+    if study.champion:
+        names += ["lightgbm", "catboost"]
+    return names
+
+
 def provenance(study: Study, origin: Origin) -> Provenance:
     settings = stored_settings(study)
     return Provenance(
@@ -140,5 +150,5 @@ def provenance(study: Study, origin: Origin) -> Provenance:
         command=_command(settings, origin),
         code=_hashes(_code_files(study, origin.folder)),
         versions=versions(),
-        machine=machine(draws=bool(study.checks)),
+        machine=machine(_further_libraries(study)),
     )

@@ -6,7 +6,6 @@ from typing import Any
 
 from auditkit.errors import InputError, suggest
 from auditkit.results import Results
-from auditkit.results.provenance import code_references
 from auditkit.study import Study, build_study
 from auditkit.study.paths import WITHHELD
 
@@ -85,11 +84,11 @@ def _used(stored: Results, study: Study) -> dict[str, bool]:
     }
 
 
-def _has_own_code(study: Study) -> bool:
-    others = {*code_references(study)} - {study.model, study.champion}
-    named = study.derive or study.split.splitter or study.checks or others - {study.data.generator}
-    searched = study.model_dump_json(include={"tuning", "candidates"})
-    return bool(named) or any(stage.table for stage in study.rounds) or WITHHELD in searched
+def _needs_its_folder(study: Study) -> bool:
+    """Whether it names code or files that no flag can point to."""
+    has_code = study.derive or study.split.splitter or study.checks
+    has_paths = WITHHELD in study.model_dump_json(include={"tuning", "candidates"})
+    return bool(has_code) or has_paths or any(stage.table for stage in study.rounds)
 
 
 def _passed_in_python(stored: Results, study: Study) -> list[str]:
@@ -110,7 +109,7 @@ def lacking(stored: Results, request: Request) -> dict[str, str]:
         in_study = request.study is not None and getattr(request.study, key) and key not in stored.provenance.flags
         if used and key not in request.pointed and not in_study:
             missing[key] = f"the {'test table' if key == 'test' else key} (give --{key})"
-    if request.study is None and _has_own_code(study):
+    if request.study is None and _needs_its_folder(study):
         missing["study"] = "the study's own code, checks or files (give --study)"
     if passed := _passed_in_python(stored, study):
         missing["python"] = "; ".join(passed)

@@ -183,6 +183,19 @@ def test_a_teams_check_is_run_only_from_the_verifiers_study(audited, check):
     assert check(stored, "--study", ".").status == 3
 
 
+def test_a_champion_is_loaded_only_where_the_verifier_points(audited, check):
+    for folder in ("old", "other"):
+        Path(folder).mkdir()
+        Path(folder, "mine.py").write_text(f"from sklearn.linear_model import LogisticRegression as make  # {folder}")
+    stored = audited(STUDY + "champion: old/mine.py:make\nonly: champion")
+    assert len(stored["provenance"]["code"]) == 2
+    flags = ["--data", "table.csv", "--model", "mine.py:make"]
+    assert "give --champion" in check(stored, *flags).out
+    assert check(stored, *flags, "--champion", "old/mine.py:make").status == 0
+    assert check(stored, *flags, "--champion", "other/mine.py:make").out.startswith("Differs: code.")
+    assert check(stored, "--study", ".").status == 0
+
+
 def test_a_check_that_was_passed_in_python_cannot_be_confirmed(audited, check):
     team = auditkit.Check(name="team", question="Fine?", run=lambda _: (auditkit.Evidence(answer="Yes."), []))
     audit = auditkit.audit(GaussianNB(), table(150, text=False), "y", checks=[team], only="team", n_jobs=1)
@@ -194,7 +207,7 @@ def test_a_report_of_the_first_release_opens_whole_and_cannot_be_confirmed(cli):
     assert cli("render", V1 / "report.pdf", "--format", "html", "--out", "again").status == 0
     opened = open_audit(V1 / "report.pdf", EVIDENCE)
     assert Path("again/results.json").read_text() == opened.stored and '"schema": 1' in opened.stored
-    assert "The ranking of the columns is unstable" in Path("again/report.html").read_text()
+    assert "shap.unstable" in Path("again/report.html").read_text()
     assert cli("diff", V1 / "report.pdf", "again").out == "No change.\n"
 
     request = Request(pointed={"data": {"path": str(V1 / "table.csv")}})
