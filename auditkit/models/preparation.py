@@ -82,24 +82,28 @@ class Preparation:
         escape a linear model's penalty.
         """
         sources = self.sources
-        stored = len(self.levels) + int(self.has_gaps.sum())
         starts = np.searchsorted(sources, np.arange(len(self.levels)))
-        slots = itertools.count()
-        ends = np.arange(len(coded) + 1, dtype=sparse.get_index_dtype(maxval=len(coded) * stored)) * stored
+        # Each row stores one cell for each column, and one more for each flag.
+        stored = len(self.levels) + int(self.has_gaps.sum())
+        index_type = np.int32 if len(coded) * stored < 2**31 else np.int64
         cells = np.ones((len(coded), stored))
-        places = np.empty((len(coded), stored), dtype=ends.dtype)
+        places = np.empty((len(coded), stored), dtype=index_type)
+        slots = itertools.count()
         for place, (levels, start, values) in enumerate(zip(self.levels, starts, coded.T, strict=True)):
             slot = next(slots)
-            places[:, slot] = start if levels is None else start + values
-            if levels is None:
-                gaps = np.isnan(values)
-                filled = np.where(gaps, self.medians[place], values)
-                cells[:, slot] = (filled - self.means[place]) / self.scales[place] if standard else filled
+            if levels is not None:
+                places[:, slot] = start + values
+                continue
+            gaps = np.isnan(values)
+            filled = np.where(gaps, self.medians[place], values)
+            cells[:, slot] = (filled - self.means[place]) / self.scales[place] if standard else filled
+            places[:, slot] = start
             if self.has_gaps[place]:
-                slot = next(slots)
-                cells[:, slot] = gaps
-                places[:, slot] = start + 1
-        return sparse.csr_array((cells.ravel(), places.ravel(), ends), (len(coded), len(sources)))
+                flag = next(slots)
+                cells[:, flag] = gaps
+                places[:, flag] = start + 1
+        row_starts = np.arange(len(coded) + 1, dtype=index_type) * stored
+        return sparse.csr_array((cells.ravel(), places.ravel(), row_starts), (len(coded), len(sources)))
 
 
 class Batch:

@@ -24,7 +24,7 @@ def audited(cli, more="", task="binary"):
     table(300, 1, task=task).to_csv("test.csv", index=False)
     Path("features.py").write_text("def make(rows):\n    return rows.assign(product=rows.a * rows.b)")
     Path("study.yml").write_text(STUDY + more)
-    assert cli("run", ".", "--format", "md").status == 0
+    assert cli("run", ".", "--format", "md", "--n-jobs", 1, "--only", "pr_threshold").status == 0
     Path("features.py").unlink()
     return json.loads(Path("audit/results.json").read_text()), pd.read_csv("test.csv")
 
