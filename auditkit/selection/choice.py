@@ -23,6 +23,7 @@ from auditkit.models.work import is_boosted
 from auditkit.selection.search import Candidate, Search, search
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import Z
+from auditkit.stats.scorer import Unscorable
 from auditkit.stats.scores import Score, best_constant, compare, optimism_of_best
 from auditkit.study.blocks import Method
 from auditkit.study.candidates import CandidateSpec
@@ -97,6 +98,13 @@ def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
     return replace(recipe, space=space, starts=())
 
 
+def _rung(dataset: Dataset, engine: Engine, recipe: Recipe) -> Candidate | None:
+    try:
+        return try_out(dataset, engine, recipe, dataset.plain())
+    except Unscorable:  # A linear model may predict a negative count, for example.
+        return None
+
+
 def _floor(audited: Score, others: Sequence[Score]) -> float:
     margins = [compare(other, audited).margin for other in others if other is not audited]
     typical = max(float(np.median(margins)) if margins else 0.0, SHARED.twin_error * audited.estimate().margin)
@@ -146,7 +154,13 @@ class Selection:
     @property
     def ladder(self) -> tuple[Candidate, ...]:
         """The built-in models with their defaults, simplest first."""
-        return tuple(rung.result() for rung in self._rungs())
+        rungs = (future.result() for future in self._rungs().values())
+        return tuple(rung for rung in rungs if rung is not None)
+
+    @property
+    def unscorable(self) -> tuple[str, ...]:
+        """The built-in models whose answers the metric cannot score."""
+        return tuple(name for name, future in self._rungs().items() if future.result() is None)
 
     @property
     def searches(self) -> Searches:
@@ -179,16 +193,16 @@ class Selection:
         restricted._choice = once(lambda: _chosen(field) if self.built_in else (field[0], 0.0))
         return restricted
 
-    def _climb(self) -> list[Future[Candidate]]:
+    def _climb(self) -> dict[str, Future[Candidate | None]]:
         dataset = self._dataset
         if not dataset.plain():
-            return []
+            return {}
         recipes = ladder(dataset.table.task, len(dataset.table), dataset.study.seed)
         if self.built_in:
             recipes = tuple(_with_study_space(recipe, dataset) for recipe in recipes)
-        tries = [partial(try_out, dataset, self._engine, recipe, dataset.plain()) for recipe in recipes]
         # The last rung starts first, since the main search waits for it alone.
-        return [self._engine.begin(one) for one in reversed(tries)][::-1]
+        begun = {one.name: self._engine.begin(partial(_rung, dataset, self._engine, one)) for one in reversed(recipes)}
+        return dict(reversed(begun.items()))
 
     def _tune(self, candidate: Candidate, trials: int, with_rivals: bool) -> Searches:
         dataset = self._dataset
@@ -218,12 +232,15 @@ class Selection:
         study = self._dataset.study
         effort = EFFORTS[study.effort]
         trials = study.tuning.trials or effort.trials
-        if self.built_in:
-            boosted = self._rungs()[-1].result()
-            tasks = [partial(self._tune, boosted, trials, True), partial(self._tune_the_winner, effort.side_trials)]
-        else:
+        if not self.built_in:
             models = [candidate for candidate in self.own if candidate.recipe.space]
             tasks = [partial(self._tune, model, trials, model is models[0]) for model in models]
+        elif boosted := list(self._rungs().values())[-1].result():
+            tasks = [partial(self._tune, boosted, trials, True), partial(self._tune_the_winner, effort.side_trials)]
+        elif self.ladder:
+            tasks = [partial(self._tune, simplest_best(self.ladder), trials, True)]
+        else:
+            raise InputError(f"{self._dataset.metric.name} can score no built-in model here. Choose another metric.")
         try:
             found = self._engine.each(lambda task: task(), tasks)
         except Exception as error:  # The other checks can still report; tuning_plateau raises this again.

@@ -1,6 +1,7 @@
 """A model's score over folds, and the one comparison of two such scores."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from auditkit.stats.estimates import Difference, Estimate
 from auditkit.stats.intervals import Z, difference, interval, margin, standard_error
 from auditkit.stats.metrics import AUC, Metric, Scored
 from auditkit.stats.rare_classes import unseen_error
-from auditkit.stats.scorer import Scorer
+from auditkit.stats.scorer import Scorer, Unscorable
 
 CHANCE_INFLATION = 2.0
 """A model fitted to noise errs through pairs of rows, and each pair counts twice: either row trains for the other."""
@@ -152,7 +153,8 @@ def best_constant(prior: Score, metric: Metric, classifies: bool) -> Score:
         answers = np.argsort(-np.bincount(truth), kind="stable")[:5] if classifies else [np.median(truth)]
         for answer in answers:
             parts = tuple(replace(part, label=np.full(len(part.y), answer)) for part in prior.parts)
-            guesses.append(Score(metric, parts, prior.design))
+            with suppress(Unscorable):  # A median of 0 has no Poisson deviance.
+                guesses.append(Score(metric, parts, prior.design))
     return max(guesses, key=lambda guess: guess.value)
 
 

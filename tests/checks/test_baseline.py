@@ -99,3 +99,11 @@ def test_the_headline_reaches_up_to_what_all_the_rows_would_give():
     assert (results.headline.value, results.headline.low) == (folds.value, folds.low)
     assert results.headline.high - folds.high == pytest.approx(0.02, abs=0.012)
     assert results.headline.low < truth < results.headline.high
+
+
+def test_a_built_in_model_that_the_metric_cannot_score_is_left_out_and_named():
+    frame = table(300, text=False)
+    frame["y"] = np.random.default_rng(0).poisson(np.exp(1.5 * frame.a - 0.6))
+    results = alone("baseline", frame, scoring="neg_mean_poisson_deviance", task="regression", tuning={"trials": 2})
+    assert "Ridge regression" in results.checks.baseline.unscorable
+    assert "cannot score" in words(section(results, "baseline").body)

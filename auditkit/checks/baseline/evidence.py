@@ -31,6 +31,8 @@ class CurvePoint(Record):
 class Baseline(Evidence):
     skill: Difference
     ladder: tuple[Rung, ...]
+    unscorable: tuple[str, ...] = ()
+    """Built-in models that are left out because the metric cannot score their answers."""
     metrics: tuple[OtherMetric, ...]
     training: float | None
     cross_validated: Estimate

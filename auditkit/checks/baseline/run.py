@@ -73,6 +73,7 @@ def run(context: Context) -> Outcome:
     evidence = Baseline(
         skill=compare(evaluation.score, evaluation.constant, evaluation.optimism),
         ladder=_ladder(context.selection),
+        unscorable=context.selection.unscorable,
         metrics=_other_metrics(context),
         training=training_score(context) if context.refittable else None,
         cross_validated=audited.estimate,
