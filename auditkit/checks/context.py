@@ -85,12 +85,17 @@ class Context:
         return self.audited_over(plan.quick) if plan.pooled else self.selection.audited.score
 
     @property
+    def deciding(self) -> Scored:
+        """The scores on which a decision line is chosen: a fitted model's own, or else those out of fold."""
+        return self.evaluation.own_scores or Scored.join(self.out_of_fold.parts)
+
+    @property
     def threshold(self) -> float | None:
         """The decision line: the one in use, or else the one that the study's rule chooses. None unless binary."""
         rule = self.dataset.study.threshold
         if self.dataset.table.task.name != "binary":
             return None
-        return choose(Scored.join(self.out_of_fold.parts), rule)[0] if rule.current is None else rule.current
+        return choose(self.deciding, rule)[0] if rule.current is None else rule.current
 
     @property
     def curve_plan(self) -> Plan:

@@ -128,17 +128,19 @@ class KeyFinder:
     table: Table
     features: Names
     aside: Names
-    """Identifiers, text and dropped columns."""
+    """Identifiers and text."""
+    idle: Names
+    """Other columns that the model does not take."""
     suspects: set[str]
     rows: Rows
     """One of each set of copies."""
 
     def _candidates(self) -> Iterator[Key]:
         columns = self.table.columns
-        for name in (*self.aside, *self.features):
+        for name in (*self.aside, *self.idle, *self.features):
             yield Key((name,), "column", columns[name].codes)
-        for name in self.aside:
-            if columns[name].categorical:
+        for name in (*self.aside, *self.idle):
+            if columns[name].categorical and (name in self.aside or columns[name].distinct > len(self.rows) / 2):
                 stems = pd.Series(columns[name].levels).astype(str).str.replace(r"[\W_]+[^\W_]*$", "", regex=True)
                 yield Key((name,), "stem", np.append(pd.factorize(stems)[0], -1)[columns[name].codes])
         repeating = self._repeating()
@@ -157,10 +159,12 @@ class KeyFinder:
         return sorted(repeating, key=lambda name: _pair_count(codes[name] + 1))[:MOST_COLUMNS]
 
     def _is_declared(self, key: Key) -> bool:
-        return key.kind != "fingerprint" and (key.names[0] in self.aside or bool(ENTITY_NAME.search(key.names[0])))
+        if key.kind != "column":
+            return key.kind == "stem"
+        return key.names[0] in self.aside or bool(ENTITY_NAME.search(key.names[0]))
 
     def _marks_entities(self, key: Key, partners: tuple[Pairs, Pairs], outcomes: Array) -> bool:
-        """Whether a key that is made of features is more than a measurement or a category."""
+        """Whether a key that is not named as one is more than a measurement or a category."""
         codes = key.codes[self.rows]
         many_and_small = _repeated(codes)[0] >= np.sqrt(len(codes))
         if key.kind == "fingerprint":

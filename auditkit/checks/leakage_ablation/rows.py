@@ -78,9 +78,10 @@ def _declared_groups(context: Context, names: Names) -> list[Finding]:
 
 def _found_groups(context: Context, names: Names, suspects: set[str], overwhelming: set[str]) -> list[Finding]:
     dataset = context.dataset
-    aside = tuple(name for name, role in dataset.roles.items() if role in ("identifier", "text", "dropped"))
+    aside = tuple(name for name, role in dataset.roles.items() if role in ("identifier", "text"))
+    idle = tuple(name for name, role in dataset.roles.items() if role in ("dropped", "unused"))
     heads = np.unique(dataset.together, return_index=True)[1]
-    for key in KeyFinder(dataset.table, names, aside, suspects, heads).keys()[:MOST_KEYS]:
+    for key in KeyFinder(dataset.table, names, aside, idle, suspects, heads).keys()[:MOST_KEYS]:
         loners = -1 - np.arange(len(key.codes))
         units = merge_units(dataset.together, np.where(key.codes < 0, loners, key.codes))
         contrast = by_units(context, less(names, overwhelming - set(key.names)) or names, dataset.together, units)

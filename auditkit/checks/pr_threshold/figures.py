@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from matplotlib.axes import Axes
 
 from auditkit.checks.pr_threshold.evidence import PrThreshold
@@ -42,16 +44,25 @@ def roc(check: PrThreshold, results: Results) -> Axes:
     return axes
 
 
+def _as_given(lines: Sequence[float], check: PrThreshold, results: Results) -> Sequence[float]:
+    """Scores in which higher is safer were turned round, and the reader knows them as they came."""
+    if not results.model.higher_is_safer:
+        return lines
+    return [1 - line if check.probabilities else -line for line in lines]
+
+
 def sweep(check: PrThreshold, results: Results) -> Axes:
     curves = check.curves
     costs = check.rule == "costs"
+    lines = _as_given(curves.thresholds, check, results)
     axes = panel("Decision line", "Cost a row" if costs else "Score")
     if check.as_good is not None:
-        axes.axvspan(*check.as_good, color=PALE, linewidth=0)
+        low, high = sorted(_as_given(check.as_good, check, results))
+        axes.axvspan(low, high, color=PALE, linewidth=0)
     if not costs:
-        axes.plot(curves.thresholds, curves.precision, color=GREY, linewidth=1, label="flags right")
-        axes.plot(curves.thresholds, curves.recall, color=GREY, linewidth=1, linestyle=":", label="caught")
-    axes.plot(curves.thresholds, curves.objective, color=BLUE, label="cost" if costs else "F1")
-    mark(axes, check.points[0].threshold, "proposed")
+        axes.plot(lines, curves.precision, color=GREY, linewidth=1, label="right")
+        axes.plot(lines, curves.recall, color=GREY, linewidth=1, linestyle=":", label="caught")
+    axes.plot(lines, curves.objective, color=BLUE, label="cost" if costs else "F1")
+    mark(axes, _as_given([check.points[0].threshold], check, results)[0], "proposed")
     axes.set_ylim(bottom=0)
     return axes

@@ -134,16 +134,17 @@ class _Line:
 
 def _draw_line(context: Context) -> _Line:
     rule = context.dataset.study.threshold
-    folds = context.out_of_fold
-    seen = Scored.join(folds.parts)
+    seen = context.deciding
     threshold, reachable = choose(seen, rule)
-    if (holdout := context.evaluation.holdout) is not None:
+    holdout = context.evaluation.holdout
+    if holdout is not None and holdout.parts[0] is not seen:
         judge = _Judge(holdout.parts[0], 1.0, rule)
         return _Line(threshold, reachable, judge, judge.rows.score >= np.float64(threshold), None)
 
     flags, lines = cross_fitted_flags(seen, rule, context.seed)
+    inflation = context.out_of_fold.design.inflation if holdout is None else 1.0
     span = (min(threshold, *lines), max(threshold, *lines))
-    return _Line(threshold, reachable, _Judge(seen, folds.design.inflation, rule), flags, span)
+    return _Line(threshold, reachable, _Judge(seen, inflation, rule), flags, span)
 
 
 def _as_good(seen: Scored, threshold: float, rule: Threshold) -> tuple[float, float]:
@@ -165,7 +166,7 @@ def _without_suspects(context: Context) -> OperatingPoint | None:
 
 def run(context: Context) -> Outcome:
     threshold_rule = context.dataset.study.threshold
-    seen = Scored.join(context.out_of_fold.parts)
+    seen = context.deciding
     line = _draw_line(context)
     points = [line.point]
     if seen.probabilities and threshold_rule.current != 0.5:
