@@ -1,140 +1,185 @@
-"""How often planted faults are named, and how often clean tables are accused."""
+"""How often planted faults are named, and how often honest tables are accused."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
-from sklearn.metrics import r2_score, roc_auc_score
-from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
-from xgboost import XGBClassifier, XGBRegressor
 
 import auditkit
-from auditkit.errors import InputError
+from auditkit.display.text import point, shorten
+from auditkit.results import Results
 from auditkit.results.records import Finding
-from auditkit.stats.arrays import Array
+from benchmarks.runner import Resumable
+from benchmarks.verdicts import real
 from benchmarks.verdicts.faults import FAULTS, Planted
-from benchmarks.verdicts.worlds import World, varied
+from benchmarks.verdicts.real import Host
+from benchmarks.verdicts.reference import USERS_MODELS, dominance, strength, users_model
+from benchmarks.verdicts.tables import Records, by, rate, table
+from benchmarks.verdicts.worlds import varied
 
-REFERENCE_ROWS = 8000
+STRONG = 3.0
 DOMINANT = 1.7
-"""A clean world has a dominant driver when losing one column truly multiplies the error by this."""
+"""A table has a dominant driver when losing one column multiplies the error by this."""
+EASY = 0.01
+"""The error under which a table is all but solved."""
+MOST_DRAWS = 12
 
 
-def leakage_findings(planted: Planted) -> list[Finding]:
-    """The leakage check at the default effort. The probe stands in for a tuned model, which saves the search."""
-    cut = planted.test_from
+def audit(planted: Planted, task: str, model: str, whole: bool) -> Results:
+    """With the defaults. Unless `whole`, the leakage check alone."""
     frame = planted.frame
-    model = XGBRegressor if frame.y.dtype.kind == "f" and frame.y.nunique() > 10 else XGBClassifier
+    cut = planted.test_from
     return auditkit.audit(
-        model(n_estimators=30, max_depth=4, max_bin=64),
+        None if model == "built-in" else users_model(model, task, planted),
         frame[:cut],
         "y",
         test=None if cut is None else frame[cut:],
-        derive=planted.derive,
-        only=["leakage_ablation"],
+        task=task,
+        only=[] if whole else ["leakage_ablation"],
         n_jobs=1,
         cache=False,
         **planted.settings,
-    ).findings
+    ).results
 
 
-def names_it(planted: Planted, findings: list[Finding]) -> bool:
-    raised = [finding for finding in findings if finding.severity != "note" and finding.code in planted.codes]
-    return bool(raised) and set(planted.columns) <= {name for finding in raised for name in finding.columns}
+def raised(results: Results) -> list[Finding]:
+    return [finding for finding in results.findings if finding.severity != "note"]
 
 
-def _targets(world: World, y: Array) -> Array:
-    return (y[:, None] == np.unique(y)).astype(float) if world.task == "multiclass" else y[:, None].astype(float)
+def names_it(planted: Planted, results: Results) -> bool:
+    naming = [finding for finding in raised(results) if finding.code in (planted.code, planted.also)]
+    return bool(naming) and set(planted.columns) <= {name for finding in naming for name in finding.columns}
 
 
-def _error(world: World, truth: Array, predicted: Array) -> float:
-    varying = np.ptp(truth, axis=0) > 0
-    if not varying.any():
-        return float("nan")
-    metric = r2_score if world.task == "regression" else roc_auc_score
-    return 1 - float(np.mean([metric(a, b) for a, b in zip(truth.T[varying], predicted.T[varying], strict=True)]))
+def _model_for(planted: Planted, whole: bool, rng: np.random.Generator) -> str:
+    """Half of the whole audits are of the built-in models, which alone take derived columns."""
+    if "derive" in planted.settings or (whole and not planted.reader and rng.random() < 0.5):
+        return "built-in"
+    return str(rng.choice(USERS_MODELS))
 
 
-def _best_error(world: World, inputs: Array, y: Array) -> float:
-    """The error of a scikit-learn model that is handed the true signal."""
-    truth = _targets(world, y)
-    train, test = np.split(np.random.default_rng(0).permutation(len(y)), 2)
-    model = HistGradientBoostingRegressor(max_iter=25, learning_rate=0.25, max_leaf_nodes=10, early_stopping=False)
-    predicted = np.column_stack([model.fit(inputs[train], column[train]).predict(inputs[test]) for column in truth.T])
-    return _error(world, truth[test], predicted)
-
-
-def _memorised_error(world: World, planted: Planted, splits: Any, units: Array | None = None) -> float:
-    frame = planted.frame.drop(columns=["y", "visit"], errors="ignore")
-    inputs, truth = (
-        pd.get_dummies(frame, dtype=float).fillna(0).to_numpy(),
-        _targets(world, planted.frame.y.to_numpy()),
-    )
-    errors = []
-    for train, test in splits.split(inputs, groups=units) if hasattr(splits, "split") else splits:
-        model = ExtraTreesRegressor(20, max_features=0.5, random_state=0).fit(inputs[train], truth[train].squeeze())
-        errors.append(_error(world, truth[test], model.predict(inputs[test]).reshape(len(test), -1)))
-    return float(np.nanmean(errors))
-
-
-def _strength(kind: str, world: World, planted: Planted, power: float) -> float:
-    """By what factor the fault cuts the error, measured with scikit-learn alone."""
-    if planted.units is None:
-        draw = world.draw(REFERENCE_ROWS, 1)
-        reveals, y = (
-            FAULTS[kind](world, draw, power, np.random.default_rng(1)).reveals,
-            draw.frame.y.to_numpy(),
-        )
-        assert reveals is not None
-        honest, faulty = (
-            _best_error(world, np.column_stack(inputs), y) for inputs in ([draw.signal], [draw.signal, reveals])
-        )
-    elif (cut := planted.test_from) is not None:
-        rows = np.arange(len(planted.frame))
-        honest, faulty = (_memorised_error(world, planted, [(rows[:cut], test)])
-                          for test in (rows[cut:][planted.units[cut:] >= cut], rows[cut:]))  # fmt: skip
+def planted_run(number: int, whole: bool) -> dict[str, Any]:
+    """The faults take turns. Tables and powers are drawn until the fault cuts the error threefold."""
+    kind = list(FAULTS)[number % len(FAULTS)]
+    rng = np.random.default_rng([number, whole, 4])
+    set_aside = (number + number // len(FAULTS)) % 3 == 2
+    tables = real.names(set_aside)
+    if kind == "one class given away":
+        # No table with several classes is among those set aside.
+        set_aside = False
+        tables = [name for name in real.names(set_aside) if real.sample(name, 0, shuffled=True).task == "multiclass"]
+    for name in rng.choice(tables, MOST_DRAWS):
+        host = real.sample(str(name), number, shuffled=True)
+        planted = FAULTS[kind](host, rng.uniform(0.3, 1), rng)
+        if (factor := strength(host, planted)) >= STRONG:
+            break
     else:
-        strict = TimeSeriesSplit(3) if planted.settings else GroupKFold(3)
-        honest = _memorised_error(world, planted, strict, None if planted.settings else planted.units)
-        faulty = _memorised_error(world, planted, KFold(3, shuffle=True, random_state=0))
-    return float(np.nan_to_num(honest / max(faulty, 1e-4), nan=1.0))
-
-
-def planted_run(kind: str, seed: int) -> dict[str, Any]:
-    world, rows = varied(seed * len(FAULTS) + list(FAULTS).index(kind))
-    rng = np.random.default_rng([seed, 4])
-    power = float(rng.random() ** 0.5)
-    planted = FAULTS[kind](world, world.draw(rows, 0), power, rng)
+        return {}
+    model = _model_for(planted, whole, rng)
+    record = {"kind": kind, "table": str(name), "set_aside": set_aside, "model": model, "strength": factor}
     try:
-        named = names_it(planted, leakage_findings(planted))
-    except InputError:
-        return {"kind": kind, "refused": True}
+        results = audit(planted, host.task, model, whole)
+    except auditkit.InputError as refusal:
+        return {**record, "named": planted.refusal is not None and planted.refusal in str(refusal), "raised": []}
+    codes = [[finding.code, finding.kind, *finding.columns] for finding in raised(results)]
+    return {**record, "named": names_it(planted, results), "raised": codes}
+
+
+def _kind_of_table(host: Host) -> str:
+    growth, error = dominance(host)
+    return "A dominant driver, or all but solved" if growth >= DOMINANT or error < EASY else "No dominant driver"
+
+
+def honest_run(name: str, built_in: bool) -> dict[str, Any]:
+    """A whole audit of a real table with nothing planted."""
+    host = real.sample(name, 0, shuffled=False)
+    model = "built-in" if built_in else USERS_MODELS[len(name) % len(USERS_MODELS)]
+    results = audit(Planted(host.frame), host.task, model, whole=True)
     return {
-        "kind": kind,
-        "task": world.task,
-        "rows": rows,
-        "strength": _strength(kind, world, planted, power),
-        "named": named,
+        "table": name,
+        "model": model,
+        "kind": _kind_of_table(host),
+        "verdict": results.verdict,
+        "raised": [[finding.code, finding.kind, *finding.columns] for finding in raised(results)],
     }
 
 
-def clean_run(kind: str, seed: int) -> dict[str, Any]:
-    """A clean table, with the things that tempt a check: an identifier, a date, an order, a many-level category."""
-    world, rows = varied(10**6 * (1 + (kind == "dominant")) + seed, dominant=kind == "dominant")
+def clean_run(seed: int) -> dict[str, Any]:
+    """A generated table with what tempts the check: an identifier, a date, an order, a many-level category."""
+    world, rows = varied(10**6 + seed, dominant=seed % 4 == 3)
     rng = np.random.default_rng([seed, 5])
-    frame = world.draw(rows, 0).frame.assign(
+    frame = world.draw(min(rows, real.MOST_ROWS), 0).frame
+    rows = len(frame)
+    frame = frame.assign(
         record_id=rng.permutation(rows),
         opened=pd.Timestamp("2020") + pd.to_timedelta(rng.integers(900, size=rows), "D"),
-        branch=[f"branch {k}" for k in rng.integers(40, size=rows)], rare=rng.random(rows) < 0.02,
-    )  # fmt: skip
-    findings = leakage_findings(Planted(frame, (), settings={"split": {"row_order": seed % 4 == 0}}))
-    large = world.draw(REFERENCE_ROWS, 1)
-    y, strongest = large.frame.y.to_numpy(), large.parts[:, large.parts.std(axis=0).argmax()]
-    growth = _best_error(world, (large.signal - strongest)[:, None], y) / _best_error(world, large.signal[:, None], y)
+        branch=[f"branch {k}" for k in rng.integers(40, size=rows)],
+        rare=rng.random(rows) < 0.02,
+    )
+    if sorted_by := [None, "y", "x0"][seed % 3]:
+        frame = frame.sort_values(sorted_by, ignore_index=True)
+    results = audit(Planted(frame), world.task, "linear", whole=False)
     return {
-        "kind": "dominant" if growth >= DOMINANT else "spread",
-        "raised": [
-            [finding.code, finding.kind, finding.severity] for finding in findings if finding.severity != "note"
-        ],
+        "kind": _kind_of_table(Host(frame, world.task)),
+        "raised": [[finding.code, finding.kind, finding.severity] for finding in raised(results)],
     }
+
+
+def known_run(name: str) -> list[str]:
+    """The leakage check on a whole table as it is passed around."""
+    entry, frame = real.documented(name)
+    told = []
+    for finding in raised(audit(Planted(frame), entry["task"], "boosting", whole=False)):
+        words = [finding.severity, f"`{finding.code}`", ", ".join(shorten(column, 24) for column in finding.columns)]
+        if finding.estimates:
+            words.append(f"({point(finding.estimates['with'])} with, {point(finding.estimates['without'])} without)")
+        told.append(" ".join(filter(None, words)))
+    return [name, ", ".join(shorten(column, 24) for column in entry["known_leaks"]), "; ".join(told) or "none"]
+
+
+def _named(records: Records) -> str:
+    records = [record for record in records if record]
+    groups = {
+        "Tables in use during development": [run for run in records if not run["set_aside"]],
+        "Tables set aside": [run for run in records if run["set_aside"]],
+        "Built-in models": [run for run in records if run["model"] == "built-in"],
+        "Users' models": [run for run in records if run["model"] != "built-in"],
+        "**All**": records,
+    }
+    shares = [[name, rate(run["named"] for run in runs)] for name, runs in groups.items()]
+    kinds = [[kind, f"{sum(run['named'] for run in runs)}/{len(runs)}"] for kind, runs in by(records, "kind").items()]
+    return table(["Audits", "Named"], shares) + "\n" + table(["Fault", "Named"], kinds)
+
+
+def planted_report(runner: Resumable, whole: bool) -> str:
+    return _named(runner.map(planted_run, [(number, whole) for number in range(runner.runs)]))
+
+
+def unplanted_report(runner: Resumable) -> str:
+    names = real.names(set_aside=False) + real.names(set_aside=True)
+    records = runner.map(honest_run, [(name, built_in) for built_in in (True, False) for name in names])
+    rows = []
+    for kind, runs in by(records, "kind").items():
+        for models, built_in in (("built-in", True), ("users'", False)):
+            own = [run for run in runs if (run["model"] == "built-in") == built_in]
+            causes = Counter(code for run in own for code in {code for code, *_ in run["raised"]})
+            listed = ", ".join(
+                f"`{code}` {times}" for code, times in sorted(causes.items(), key=lambda entry: -entry[1])
+            )
+            rows.append([kind, models, f"{sum(run['verdict'] != 'clear' for run in own)}/{len(own)}", listed])
+    return table(["Table", "Models", "Not Clear", "Causes"], rows)
+
+
+def clean_report(runner: Resumable) -> str:
+    records = runner.map(clean_run, [(seed,) for seed in range(runner.runs)])
+    rows = []
+    for kind, runs in by(records, "kind").items():
+        severities = [{severity for *_, severity in run["raised"]} for run in runs]
+        rows.append([kind, rate(map(bool, severities)), rate("critical" in found for found in severities)])
+    return table(["Clean table", "Any warning", "Any critical"], rows)
+
+
+def known_report(runner: Resumable) -> str:
+    rows = runner.map(known_run, [(entry["name"],) for entry in real.catalog()])
+    return table(["Table", "Documented leaks", "Warnings and critical findings"], rows)

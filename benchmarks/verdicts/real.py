@@ -1,96 +1,91 @@
-"""Whole audits of the real tables, and of Online Shoppers with one fault planted at a time."""
+"""Real tables: those beside this repository, and those bundled with scikit-learn and statsmodels."""
 
 import json
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from sklearn import datasets
 
-import auditkit
-from auditkit.display.text import estimate, point, shorten
-from auditkit.pipeline import Options, run_files
-from auditkit.results.provenance import Origin
-from auditkit.study import build_study
-from benchmarks.verdicts.faults import COLUMN, ROWS, Planted
-from benchmarks.verdicts.leaks import names_it
+from auditkit.io.read import read_table
+from auditkit.study.blocks import ReadOptions
 
 FOLDER = Path(__file__).parents[3] / "shared" / "data"
-SHOPPER_FAULTS = (
-    "noisy copy",
-    "gaps",
-    "difference",
-    "test rows copied",
-    "sorted identifier",
-    "entities with no key",
-)
+MOST_ROWS = 1500
+MOST_COLUMNS = 30
+SCIKIT_LEARN = {"diabetes": "regression", "digits": "multiclass", "iris": "multiclass", "wine": "multiclass"}
+STATSMODELS = {
+    "anes96": ("binary", "vote", ()),
+    "fair": ("regression", "affairs", ()),
+    "modechoice": ("binary", "choice", ("individual",)),
+    "randhie": ("regression", "mdvis", ()),
+    "star98": ("regression", "NABOVE", ("NBELOW",)),
+}
+"""The task, the target and the columns to leave out."""
+IN_TIME_ORDER = ("ai4i2020", "bank_additional", "bike_sharing", "online_shoppers", "secom")
+CLOCKS = ("UDI", "Product ID", "instant", "dteday", "Time")
+"""The columns by which those tables keep their order."""
+REPEATING = ("heart_1025", "parkinsons")
+"""Tables with a documented leak between rows, which no sample is free of."""
+
+
+@dataclass(frozen=True)
+class Host:
+    """A table to plant a fault in. The target is `y`, with classes as numbers."""
+
+    frame: pd.DataFrame
+    task: str
 
 
 def catalog() -> list[dict[str, Any]]:
     return list(json.loads((FOLDER / "catalog.json").read_text()))
 
 
-def plant_in_shoppers(kind: str) -> Planted:
-    rng = np.random.default_rng(0)
-    frame = pd.read_csv(FOLDER / "online_shoppers" / "online_shoppers_intention.csv").rename(columns={"Revenue": "y"})
-    frame = frame.sample(frac=1, random_state=0, ignore_index=True)
-    rows, y = len(frame), frame.y.to_numpy(float)
-    if kind == "noisy copy":
-        return Planted(frame.assign(leak=y * np.sqrt(2) * ndtri(0.9) + rng.standard_normal(rows)), COLUMN, ("leak",))
-    if kind == "gaps":
-        absent = rng.random(rows) < np.where(y, 0.85, 0.05)
-        return Planted(frame.assign(leak=np.where(absent, np.nan, rng.normal(size=rows))), COLUMN, ("leak",))
-    if kind == "difference":
-        before = rng.lognormal(6, 1, rows).round(2)
-        return Planted(
-            frame.assign(before=before, after=before - y * rng.uniform(5, 30, rows)),
-            COLUMN,
-            ("before", "after"),
-        )
-    if kind == "test rows copied":
-        cut, source = rows * 4 // 5, np.arange(rows)
-        copied = source[cut:][: (rows - cut) * 3 // 10].copy()
-        source[copied] = rng.choice(cut, len(copied), replace=False)
-        return Planted(frame.iloc[source], ROWS, test_from=cut)
-    if kind == "sorted identifier":
-        return Planted(
-            frame.sort_values("y", kind="stable").assign(visit=np.arange(rows)),
-            ("leakage.identifier",),
-            ("visit",),
-        )
-    frame = frame.iloc[np.repeat(np.arange(2500), 5)].reset_index(drop=True)
-    for name in frame.select_dtypes(float):
-        frame[name] *= rng.lognormal(0, 0.05, len(frame))
-    return Planted(frame, ROWS)
-
-
-def shoppers_run(kind: str) -> list[str]:
-    planted = plant_in_shoppers(kind)
-    frame, cut = planted.frame, planted.test_from
-    findings = auditkit.audit(
-        None, frame[:cut], "y", test=None if cut is None else frame[cut:], n_jobs=1, cache=False
-    ).findings
-    naming = [finding for finding in findings if names_it(planted, [finding])]
-    if not naming:
-        return [kind, "**no**", "", ""]
-    found = naming[0]
-    return [
-        kind,
-        f"{found.severity}, `{found.code}`",
-        point(found.estimates["with"]),
-        point(found.estimates["without"]),
-    ]
-
-
-def table_run(name: str) -> list[str]:
+def documented(name: str) -> tuple[dict[str, Any], pd.DataFrame]:
+    """A table's entry in the catalogue, and the whole table with its target as `y`."""
     entry = next(entry for entry in catalog() if entry["name"] == name)
-    study = build_study({"data": entry["file"], "target": entry["target"]})
-    results = run_files(study, Origin("flags", FOLDER), Options(n_jobs=1)).results
-    raised = [
-        f"{finding.severity} `{finding.code}` {', '.join(shorten(column, 24) for column in finding.columns)} "
-        f"({point(finding.estimates['with'])} with, {point(finding.estimates['without'])} without)"
-        for finding in results.findings
-        if finding.code.startswith("leakage") and finding.severity != "note"
-    ]
-    return [name, estimate(results.headline), "; ".join(raised) or "none"]
+    return entry, read_table(FOLDER / entry["file"], ReadOptions()).frame.rename(columns={str(entry["target"]): "y"})
+
+
+def names(set_aside: bool) -> list[str]:
+    """Every third table, in the order of the alphabet, is set aside while the check is worked on."""
+    every = sorted([*(entry["name"] for entry in catalog()), *SCIKIT_LEARN, *STATSMODELS])
+    return [name for place, name in enumerate(every) if (place % 3 == 2) == set_aside and name not in REPEATING]
+
+
+@cache
+def _without_leaks(name: str) -> Host:
+    if name in SCIKIT_LEARN:
+        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+        return Host(frame.rename(columns={"target": "y"}), SCIKIT_LEARN[name])
+    if name in STATSMODELS:
+        import statsmodels.datasets
+
+        task, target, left_out = STATSMODELS[name]
+        frame = getattr(statsmodels.datasets, name).load_pandas().data
+        return Host(frame.drop(columns=list(left_out)).rename(columns={target: "y"}), task)
+    entry, frame = documented(name)
+    return Host(
+        frame.drop(columns=[*entry["known_leaks"], *entry["suspects"], *CLOCKS], errors="ignore"), entry["task"]
+    )
+
+
+def sample(name: str, seed: int, shuffled: bool) -> Host:
+    """Some rows and columns of a table, less its documented leaks and its exact copies.
+
+    Unless `shuffled`, rows keep the order of the file, where that is not the order of time.
+    """
+    host = _without_leaks(name)
+    rng = np.random.default_rng([seed, 6])
+    frame = host.frame.drop_duplicates()
+    rows = rng.permutation(len(frame))[:MOST_ROWS]
+    frame = frame.iloc[rows if shuffled or name in IN_TIME_ORDER else np.sort(rows)].reset_index(drop=True)
+    columns = frame.columns.drop("y")
+    kept = columns[np.sort(rng.permutation(len(columns))[:MOST_COLUMNS])]
+    y = frame.y.astype(float) if host.task == "regression" else pd.factorize(frame.y, sort=True)[0]
+    if host.task == "binary" and y.mean() > 0.5:
+        y = 1 - y
+    return Host(frame[kept].assign(y=y), host.task)

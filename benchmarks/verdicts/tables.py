@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 
 Records = list[dict[str, Any]]
-STRONG = 3.0
-BANDS = ((0, 1.5), (1.5, 2), (2, STRONG), (STRONG, 6), (6, np.inf))
 
 
 def rate(outcomes: Iterable[Any]) -> str:
@@ -28,25 +26,3 @@ def by(records: Records, key: str) -> dict[str, Records]:
         name: [record for record in records if record[key] == name] for name in dict.fromkeys(r[key] for r in records)
     }
     return {**groups, "**All**": records}
-
-
-def planted(records: Records) -> str:
-    records = [record for record in records if "named" in record]
-
-    def row(name: str, runs: Records) -> list[str]:
-        bands = [[run["named"] for run in runs if low <= run["strength"] < high] for low, high in BANDS]
-        strong = rate(run["named"] for run in runs if run["strength"] >= STRONG)
-        return [name, strong, *(f"{sum(band)}/{len(band)}" for band in bands)]
-
-    by_task = [row(f"all, {task}", runs) for task, runs in sorted(by(records, "task").items())[1:]]
-    header = ["Fault", "Named, at 3× or more", "under 1.5×", "1.5–2×", "2–3×", "3–6×", "over 6×"]
-    return table(header, [*(row(kind, runs) for kind, runs in by(records, "kind").items()), *by_task])
-
-
-def clean(records: Records) -> str:
-    names = {"spread": "No dominant driver", "dominant": "An honest dominant driver"}
-    rows = []
-    for kind, name in names.items():
-        runs = [{severity for *_, severity in record["raised"]} for record in records if record["kind"] == kind]
-        rows.append([name, rate(bool(run) for run in runs), rate("critical" in run for run in runs)])
-    return table(["Clean table", "Any warning", "Any critical"], rows)

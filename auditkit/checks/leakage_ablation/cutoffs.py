@@ -21,6 +21,7 @@ class LeakageCutoffs(Cutoffs):
     gross_growth: float = cutoff(23.0, "Growth of the error that makes a suspect of a column that says little alone")
     crowded_share: float = cutoff(0.5, "Share of the columns past which removing them must exhaust any table")
     crowded_lead: float = cutoff(2.0, "How many times smaller than the rest's a suspect's own error must then be")
+    block_gap: float = cutoff(1.25, "How many times the error of a block's weakest column the next column's must be")
     skill_error: float = cutoff(0.9, "Share of the guessing error under which the other columns say anything")
 
     flag_purity: float = cutoff(0.9, "Share of a flag's rows in one outcome that makes it a giveaway")

@@ -198,8 +198,8 @@ class KeyFinder:
             return merit * DECLARED_BONUS
         return merit if self._marks_entities(key, partners, outcomes) else 0.0
 
-    def keys(self) -> list[Key]:
-        """The likeliest first."""
+    def ranked(self) -> list[Key]:
+        """The keys, likeliest first."""
         outcomes = self.table.task.signals(self.table.y)[self.rows]
         merits = {key: self._merit(key, outcomes) for key in map(_without_fillers, self._candidates())}
         found = [key for key, merit in merits.items() if merit > 0]

@@ -8,6 +8,7 @@ from auditkit.checks.leakage_ablation.columns import reason_for
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.evidence import inflates_headline
 from auditkit.checks.leakage_ablation.probe import Names, Probe, both, growth, hurts, less
+from auditkit.models.preparation import MOST_LEVELS
 from auditkit.results.records import Finding, Severity
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.scores import Score
@@ -35,15 +36,22 @@ def _finding(context: Context, model: Probe, names: Names, rest: Names) -> Findi
     )
 
 
+def _probe_reads(context: Context, name: str) -> bool:
+    """Not text, dates or identifiers, nor a category with more levels than the built-in models keep."""
+    column = context.dataset.table.columns[name]
+    too_wide = column.categorical and column.distinct > MOST_LEVELS and not context.selection.built_in
+    return bool(context.dataset.plain((name,))) and not too_wide
+
+
 def _unread(context: Context, model: Probe, names: Names) -> list[Finding]:
-    """Text, dates and identifiers, which the model takes and the probe does not."""
-    rest = tuple(name for name in names if name in context.dataset.plain())
+    """Columns that the model takes and the probe cannot read."""
+    rest = tuple(name for name in names if _probe_reads(context, name))
     unread = less(names, rest)
 
     def carries(columns: Names) -> bool:
         with_it = model.score(less(names, less(unread, columns)))
         # A model of text alone must rest on its text, so only a giveaway is asked about.
-        if not context.dataset.plain() and model.error(with_it) > CUTOFFS.rebuilt_error:
+        if len(unread) == len(context.dataset.features) and model.error(with_it) > CUTOFFS.rebuilt_error:
             return False
         return hurts(with_it, model.score(rest), SHARED.suspect_growth)
 

@@ -157,27 +157,35 @@ class Peeler:
                 return families
             families = [family for family, verdict in zip(families, verdicts, strict=True) if verdict]
 
+    def _stands_apart(self, names: Names, rest: Names, weakest: float) -> bool:
+        """Whether the columns that `rest` lacks are a block of leaks. `weakest` is the largest error of one alone."""
+        with_them = self.score(names)
+        without = self.score(rest)
+        error_without = self.probe.error(without)
+        if error_without <= CUTOFFS.solved_error or not self._hurts(with_them, without):
+            return False
+        # Beside columns of noise, the strong columns of any honest table stand out.
+        if error_without > CUTOFFS.skill_error and weakest > CUTOFFS.overwhelming_error:
+            return False
+        gross = growth(with_them, without) >= CUTOFFS.gross_growth and not self._is_crowded(rest)
+        return weakest <= error_without or (gross and error_without > CUTOFFS.overwhelming_error)
+
     def _block(self, names: Names) -> Names:
         """Many leaks that cover for each other, so that no single peel makes the error jump.
 
-        They stand apart from the other columns: the weakest of them says as much as all the rest together.
+        Each says much alone, and there is a gap between the weakest of them and the best of the other columns.
         """
         ranked = sorted(names, key=self.solo.error)
         errors = [self.solo.error(name) for name in ranked]
-        weakest = CUTOFFS.telling_error if self.whole_target else CUTOFFS.overwhelming_error
-        sizes = [size for size in range(SMALLEST_BLOCK, len(ranked)) if errors[size - 1] <= weakest]
-        widest_gap_first = sorted(sizes, key=lambda size: errors[size - 1] - errors[size])
-        for size in widest_gap_first[:BLOCKS_TRIED]:
+        most = CUTOFFS.telling_error if self.whole_target else CUTOFFS.overwhelming_error
+        sizes = [
+            size
+            for size in range(SMALLEST_BLOCK, len(ranked))
+            if errors[size - 1] <= min(most, errors[size] / CUTOFFS.block_gap)
+        ]
+        for size in sorted(sizes, key=lambda size: errors[size - 1] - errors[size])[:BLOCKS_TRIED]:
             rest = less(names, set(ranked[:size]))
-            with_it = self.score(names)
-            without = self.score(rest)
-            hard_without = self.probe.error(without) > CUTOFFS.overwhelming_error and not self._is_crowded(rest)
-            gross = hard_without and growth(with_it, without) >= CUTOFFS.gross_growth
-            apart = errors[size - 1] <= self.probe.error(without)
-            # Beside columns of noise, the strong columns of any honest table stand apart.
-            contrasted = self.probe.error(without) <= CUTOFFS.skill_error
-            overwhelming = errors[size - 1] <= CUTOFFS.overwhelming_error
-            if (apart or gross) and (contrasted or overwhelming) and self._hurts(with_it, without):
+            if self._stands_apart(names, rest, errors[size - 1]):
                 return less(names, rest)
         return ()
 

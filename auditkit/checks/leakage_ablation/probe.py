@@ -24,6 +24,7 @@ FEWEST_ROWS = 1500
 PLENTY_SCARCE = 300
 """Rows of the rarer class that are enough, to train on and to score."""
 PLENTY_SCORED = 2000
+LEAST_ROWS = 0.2
 
 
 def row_budget(context: Context, table: Table) -> int:
@@ -78,7 +79,10 @@ class Probe:
 
 def growth(with_it: Score, without: Score) -> float:
     """How many times larger the error is without. An error of a fraction of a row counts as no smaller."""
-    least = 0.2 / max(with_it.design.scarce, 1) if with_it.metric.best else 1e-12
+    scores = with_it.parts[0].score
+    # In a mean over classes, one row counts for that much less.
+    classes = 1 if scores.ndim == 1 else scores.shape[1]
+    least = LEAST_ROWS / max(with_it.design.scarce * classes, 1) if with_it.metric.best else 1e-12
     return (without.shortfall + least) / (with_it.shortfall + least)
 
 

@@ -8,7 +8,7 @@ from auditkit.checks.context import Context
 from auditkit.checks.leakage_ablation.contrast import by_units
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.keys import KeyFinder
-from auditkit.checks.leakage_ablation.probe import Names, growth, less
+from auditkit.checks.leakage_ablation.probe import Names, growth
 from auditkit.data.neighbours import near_twins
 from auditkit.data.splits import link, merge_units
 from auditkit.results.records import Finding, Parameter, Severity
@@ -76,15 +76,15 @@ def _declared_groups(context: Context, names: Names) -> list[Finding]:
     return [contrast.finding("leakage.groups", "note", "declared", columns, groups=count)] if contrast.matters else []
 
 
-def _found_groups(context: Context, names: Names, suspects: set[str], overwhelming: set[str]) -> list[Finding]:
+def _found_groups(context: Context, names: Names, features: Names, suspects: set[str]) -> list[Finding]:
     dataset = context.dataset
     aside = tuple(name for name, role in dataset.roles.items() if role in ("identifier", "text"))
     idle = tuple(name for name, role in dataset.roles.items() if role in ("dropped", "unused"))
     heads = np.unique(dataset.together, return_index=True)[1]
-    for key in KeyFinder(dataset.table, names, aside, idle, suspects, heads).keys()[:MOST_KEYS]:
+    for key in KeyFinder(dataset.table, features, aside, idle, suspects, heads).ranked()[:MOST_KEYS]:
         loners = -1 - np.arange(len(key.codes))
         units = merge_units(dataset.together, np.where(key.codes < 0, loners, key.codes))
-        contrast = by_units(context, less(names, overwhelming - set(key.names)) or names, dataset.together, units)
+        contrast = by_units(context, names, dataset.together, units)
         if contrast and contrast.matters:
             # Forward in time, meeting an entity again is what will happen in use.
             severity: Severity = "note" if dataset.study.forward else "warning"
@@ -93,10 +93,9 @@ def _found_groups(context: Context, names: Names, suspects: set[str], overwhelmi
     return []
 
 
-def entities(context: Context, names: Names, suspects: set[str], overwhelming: set[str]) -> list[Finding]:
-    """The `overwhelming` suspects are left out of the fits, since beside them no other leak could show."""
-    declared = _declared_groups(context, less(names, overwhelming) or names)
-    return declared + _found_groups(context, names, suspects, overwhelming)
+def entities(context: Context, names: Names, features: Names, suspects: set[str]) -> list[Finding]:
+    """The fits use `names`. Any of the `features` may be a key."""
+    return _declared_groups(context, names) + _found_groups(context, names, features, suspects)
 
 
 def test_overlap(context: Context) -> list[Finding]:

@@ -46,18 +46,22 @@ def _suspects(context: Context, findings: list[Finding]) -> Names:
 
 def _between_rows(context: Context, probe: Probe, names: Names, examined: Examined) -> Searches:
     honest = less(names, examined.overwhelming) or names
-    searches: dict[LeakKind, Callable[[], list[Finding] | None]] = {
-        "time": lambda: order.drift(context, honest),
-        "duplicates": lambda: rows.copies(context, honest),
-        "groups": lambda: rows.entities(context, names, _named(examined.findings), examined.overwhelming),
-        "identifier": lambda: origins.identifiers(context, probe, honest),
+    suspects = _named(examined.findings)
+    searches: dict[LeakKind, Callable[[Names], list[Finding] | None]] = {
+        "time": lambda columns: order.drift(context, columns),
+        "duplicates": lambda columns: rows.copies(context, columns),
+        "groups": lambda columns: rows.entities(context, columns, names, suspects),
+        "identifier": lambda columns: origins.identifiers(context, probe, columns),
     }
 
     def run_one(kind: LeakKind) -> list[Finding] | None:
-        found = searches[kind]()
-        if found is None or honest == names:
+        if honest == names:
+            return searches[kind](names)
+        # A suspect may hide a leak between rows, or be how a model tells one entity or period from the next.
+        if kind in ("time", "groups") and (found := searches[kind](names)):
             return found
-        return [finding.model_copy(update={"facts": {**finding.facts, "others_out": True}}) for finding in found]
+        found = searches[kind](honest)
+        return found and [one.model_copy(update={"facts": {**one.facts, "others_out": True}}) for one in found]
 
     return dict(zip(searches, context.engine.each(run_one, searches), strict=True))
 
@@ -73,7 +77,7 @@ def _told_once(findings: list[Finding]) -> list[Finding]:
         if finding.code == "leakage.identifier":
             return finding.columns in keys and not finding.facts["offered"]
         if finding.kind == "model":
-            return finding.columns in identifiers
+            return finding.columns in identifiers | keys
         if finding.kind == "fingerprint":
             return any(copied.estimates["without"].value <= finding.estimates["without"].value for copied in near)
         # Where an entity's rows lie together, later rows are new entities.
