@@ -109,7 +109,7 @@ def _check_names(study: Study, present: list[str]) -> None:
     }
     for setting, names in named.items():
         require_columns([name for name in names if name is not None], present, setting)
-        if study.target in names and setting != "categorical":
+        if study.target in names and setting not in ("categorical", "leakage.confirmed"):
             raise InputError(f"{study.target!r} is the target, so it cannot also be named by {setting}.")
 
 
