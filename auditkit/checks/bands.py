@@ -73,8 +73,7 @@ class Bands:
 def _rounded(cut: float, ordered: Array) -> float:
     """The cut in the fewest digits that split the rows nearly alike."""
     below = np.searchsorted(ordered, np.float32(cut))
-    for digits in range(1, 9):
-        short = float(f"{cut:.{digits}g}")
+    for short in (0.0, *(float(f"{cut:.{digits}g}") for digits in range(1, 9))):
         moved_to = np.searchsorted(ordered, np.float32(short))
         if abs(moved_to - below) <= ROUNDING_SHARE * len(ordered) and 0 < moved_to < len(ordered):
             return short

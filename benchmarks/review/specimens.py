@@ -48,6 +48,12 @@ def trees(task: str, **settings: Any) -> Any:
     return kind(**usual, enable_categorical=True, n_jobs=1, **settings)
 
 
+def suited_trees(source: str, task: str) -> Any:
+    """Hourly rentals and house prices have so little noise that shallow trees leave a true bias in them."""
+    is_intricate = source == "real" and task == "regression"
+    return trees(task).set_params(max_depth=6, learning_rate=0.2) if is_intricate else trees(task)
+
+
 def with_categories(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(frame.select_dtypes(exclude=["number", "bool"]), "category"))
 
@@ -60,6 +66,7 @@ def _one_column_if_binary(predicted: Array, task: str) -> Array:
     return (predicted[:, 1] if task == "binary" else predicted).astype(float)
 
 
+@cache
 def generated(seed: int, task: str | None = None, rows: int = ROWS) -> Specimen:
     task = task or TASKS[seed % len(TASKS)]
     frame = with_categories(World(seed, task).draw(rows + ROWS, 0).frame)
@@ -80,7 +87,9 @@ def _whole(name: str) -> Specimen:
         target = target.clip(4, 8)  # Wine's outermost grades have a handful of rows.
     y = target.to_numpy(float) if task == "regression" else pd.factorize(target, sort=True)[0]
     X = with_categories(frame.drop(columns=[entry["target"], *REAL[name]]))
-    predicted = cross_val_predict(trees(task), X, y, cv=KFold(5, shuffle=True, random_state=0), method=_method(task))
+    predicted = cross_val_predict(
+        suited_trees("real", task), X, y, cv=KFold(5, shuffle=True, random_state=0), method=_method(task)
+    )
     return Specimen("real", task, X, y, _one_column_if_binary(predicted, task))
 
 

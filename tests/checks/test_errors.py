@@ -126,3 +126,10 @@ def test_bias_is_raised_by_its_size(rows, bend, kinds):
     frame = with_true_scores(rows, task="regression")
     _, results = errors_of(frame.assign(p=bend(frame.p)), scores="p")
     assert [finding.kind for finding in raised(results, "errors.biased")] == kinds
+
+
+def test_rows_too_few_to_show_a_bias_earn_no_pass():
+    verdicts = [
+        errors_of(with_true_scores(rows, task="regression"), scores="p")[0].regression.verdict for rows in (50, 500)
+    ]
+    assert verdicts == ["too_few", "quiet"]

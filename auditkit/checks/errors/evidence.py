@@ -1,5 +1,7 @@
 """What the errors check stores."""
 
+from typing import Literal
+
 from auditkit.results.records import Evidence
 from auditkit.stats.estimates import Difference, Estimate, Record
 
@@ -87,7 +89,7 @@ class RegressionErrors(Record):
     bands: tuple[Band, ...]
     banded_bias: float
     """The root mean square of the bands' bias, less what sampling adds."""
-    biased: bool
+    verdict: Literal["quiet", "biased", "too_few"]
     worst: tuple[Worst, ...]
     conformal: Conformal | None
 

@@ -1,6 +1,7 @@
 """The size of the errors, their bias by band of the prediction, and a conformal interval."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -109,6 +110,26 @@ def _over(typical: Estimate, mean: float) -> Estimate:
     return Estimate(value=typical.value / mean, low=typical.low / mean, high=typical.high / mean, enough=typical.enough)
 
 
+def _verdict(
+    bias: Difference, bands: tuple[Band, ...], size: float, least: float
+) -> Literal["quiet", "biased", "too_few"]:
+    """`least` is the smallest bias that counts. Rows that could not show one so small do not earn a pass."""
+    gaps = [bias, *(band.bias for band in bands)]
+    if size >= least and any(gap.verdict in ("better", "worse") for gap in gaps):
+        return "biased"
+    return "quiet" if bias.enough and bias.margin <= least else "too_few"
+
+
+def _finding(errors: RegressionErrors) -> Finding:
+    """Of the bias over all rows where that is most of it, and else of the band where it is surest."""
+    overall = errors.bias.verdict in ("better", "worse") and errors.bias.value**2 >= errors.banded_bias**2 / 2
+    band = max(errors.bands, key=lambda band: abs(band.bias.value) - band.bias.margin)
+    if overall:
+        return Finding(code="errors.biased", severity="warning", kind="overall", estimates={"bias": errors.bias})
+    facts = {"predicted": band.predicted}
+    return Finding(code="errors.biased", severity="warning", kind="band", estimates={"bias": band.bias}, facts=facts)
+
+
 def run(context: Context) -> Outcome:
     rows = context.judged.scored
     inflation = context.judged.inflation
@@ -121,8 +142,7 @@ def run(context: Context) -> Outcome:
     mean = float(np.average(rows.y, weights=rows.weights))
     spread = math.sqrt(np.average((rows.y - mean) ** 2, weights=rows.weights))
     root_mean_square = math.sqrt(np.average(_misses(rows) ** 2, weights=rows.weights))
-    large = banded_bias >= max(CUTOFFS.bias_of_error * root_mean_square, CUTOFFS.bias_of_spread * spread)
-    clear = any(gap.verdict in ("better", "worse") for gap in (bias, *(band.bias for band in bands)))
+    least = max(CUTOFFS.bias_of_error * root_mean_square, CUTOFFS.bias_of_spread * spread)
 
     typical, guess_typical = _typical(context)
     in_percent = rows.y.min() >= 0 and mean > 0
@@ -135,18 +155,8 @@ def run(context: Context) -> Outcome:
         bias=bias,
         bands=bands,
         banded_bias=banded_bias,
-        biased=large and clear,
+        verdict=_verdict(bias, bands, banded_bias, least),
         worst=tuple(_worst(rows, share) for share in WORST_SHARES if share * len(rows.y) >= LEAST_WORST_ROWS),
         conformal=_conformal(context),
     )
-    return Errors(regression=errors), [_finding(errors)] if errors.biased else []
-
-
-def _finding(errors: RegressionErrors) -> Finding:
-    """Of the bias over all rows where that is most of it, and else of the band where it is surest."""
-    overall = errors.bias.verdict in ("better", "worse") and errors.bias.value**2 >= errors.banded_bias**2 / 2
-    band = max(errors.bands, key=lambda band: abs(band.bias.value) - band.bias.margin)
-    if overall:
-        return Finding(code="errors.biased", severity="warning", kind="overall", estimates={"bias": errors.bias})
-    facts = {"predicted": band.predicted}
-    return Finding(code="errors.biased", severity="warning", kind="band", estimates={"bias": band.bias}, facts=facts)
+    return Errors(regression=errors), [_finding(errors)] if errors.verdict == "biased" else []

@@ -13,11 +13,13 @@ from auditkit.checks.rules import Rule, overlapping, search_rules
 from auditkit.checks.samples import search_and_confirm
 from auditkit.checks.segments.cutoffs import CUTOFFS
 from auditkit.checks.segments.evidence import Measure, Segment, Segments
+from auditkit.data.task import Task
 from auditkit.results.records import Finding, NotRun, Outcome
 from auditkit.selection.evaluation import Judged
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import difference, margin, ratio, ratio_terms
+from auditkit.stats.metrics import Scored
 
 RULES_OF_A_KIND = 3
 MOST_SEGMENTS = 4
@@ -42,6 +44,10 @@ def _suspects(context: Context) -> tuple[str, ...]:
     _, findings = context.outcome_of("leakage_ablation") or (None, [])
     leaks = [finding for finding in findings if finding.code == "leakage.feature" and finding.severity != "note"]
     return tuple(dict.fromkeys(name for finding in leaks for name in finding.columns))
+
+
+def _can_confirm(rows: Scored, task: Task) -> bool:
+    return task.scarce(rows.y) >= SHARED.judge_rows and len(np.unique(rows.units)) >= CUTOFFS.segment_units
 
 
 def _signs_of_a_fault(corrector: Corrector) -> list[Array]:
@@ -129,7 +135,7 @@ def run(context: Context) -> Outcome:
         least_share=max(CUTOFFS.segment_share, SPARE_ROWS * SHARED.judge_rows / max(fewer, 1)),
         left_out=_suspects(context),
     )
-    if fewer < CUTOFFS.segment_rows or task.scarce(confirm.scored.y) < SHARED.judge_rows:
+    if fewer < CUTOFFS.segment_rows or not _can_confirm(confirm.scored, task):
         return evidence, []
 
     columns = [name for name in context.dataset.plain() if name not in evidence.left_out]

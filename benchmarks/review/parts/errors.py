@@ -3,8 +3,9 @@
 import numpy as np
 
 from benchmarks.review.cases import rates
-from benchmarks.review.specimens import SOURCES, audited_scores, warned
+from benchmarks.review.specimens import SOURCES, audited_scores, sources, warned
 from benchmarks.runner import Resumable
+from benchmarks.verdicts.tables import table
 
 ROWS = 2000
 BIAS = 0.4
@@ -28,10 +29,17 @@ def class_run(case: str, source: str, seed: int) -> bool:
     return warned(results, "errors.class_missed")
 
 
-def coverage_run(case: str, source: str, seed: int) -> bool:
+def coverage_run(source: str, seed: int) -> float:
     specimen = SOURCES[source](seed, "regression", ROWS)
-    coverage = audited_scores(specimen, specimen.predicted, "errors", seed).review.errors.regression.conformal.coverage
-    return bool(abs(coverage.value - 0.9) <= 0.03)
+    errors = audited_scores(specimen, specimen.predicted, "errors", seed).review.errors.regression
+    return float(errors.conformal.coverage.value)
+
+
+def _coverage(runner: Resumable) -> str:
+    means = [np.mean(runner.map(coverage_run, [(source, seed) for seed in range(runner.runs)])) for source in sources()]
+    return table(
+        ["Aim", *map(str.capitalize, sources())], [["Conformal coverage of 90%", *(f"{mean:.1%}" for mean in means)]]
+    )
 
 
 def report(runner: Resumable) -> str:
@@ -39,6 +47,6 @@ def report(runner: Resumable) -> str:
         [
             rates(runner, bias_run, ["honest", "shifted", "stretched"], "`errors.biased`"),
             rates(runner, class_run, ["honest", "never predicted"], "`errors.class_missed`"),
-            rates(runner, coverage_run, ["honest"], "Conformal coverage of 87% to 93%"),
+            _coverage(runner),
         ]
     )
