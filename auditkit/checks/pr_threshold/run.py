@@ -22,6 +22,8 @@ CURVE_POINTS = 80
 PointName = Literal["chosen", "default", "current"]
 RuleName = Literal["f1", "costs", "top_share", "min_precision", "min_recall"]
 CONSTRAINTS: tuple[RuleName, ...] = ("costs", "top_share", "min_precision", "min_recall")
+REFITTED_LINE = 1.4
+"""How much more the counts at a line vary than a score does, when the model and the line are both fitted anew."""
 
 
 class _Judge:
@@ -142,7 +144,7 @@ def _draw_line(context: Context) -> _Line:
         return _Line(threshold, reachable, judge, judge.rows.score >= np.float64(threshold), None)
 
     flags, lines = cross_fitted_flags(seen, rule, context.seed)
-    inflation = context.out_of_fold.design.inflation if holdout is None else 1.0
+    inflation = REFITTED_LINE * context.out_of_fold.design.inflation if holdout is None else 1.0
     span = (min(threshold, *lines), max(threshold, *lines))
     return _Line(threshold, reachable, _Judge(seen, inflation, rule), flags, span)
 
