@@ -7,7 +7,7 @@ from auditkit.checks.check import not_tested
 from auditkit.checks.context import Context
 from auditkit.checks.leakage_ablation import order, origins, rows
 from auditkit.checks.leakage_ablation.aftermath import with_and_without
-from auditkit.checks.leakage_ablation.columns import Examined, confirmation, examine_columns
+from auditkit.checks.leakage_ablation.columns import confirmation, examine_columns
 from auditkit.checks.leakage_ablation.evidence import KindStatus, Leakage, LeakKind, inflates_headline
 from auditkit.checks.leakage_ablation.model import examine_model, near_perfect
 from auditkit.checks.leakage_ablation.probe import Names, Probe, less
@@ -44,9 +44,8 @@ def _suspects(context: Context, findings: list[Finding]) -> Names:
     return tuple(dict.fromkeys(suspects))
 
 
-def _between_rows(context: Context, probe: Probe, names: Names, examined: Examined) -> Searches:
-    honest = less(names, examined.overwhelming) or names
-    suspects = _named(examined.findings)
+def _between_rows(context: Context, probe: Probe, names: Names, suspects: set[str], overwhelming: set[str]) -> Searches:
+    honest = less(names, overwhelming) or names
     searches: dict[LeakKind, Callable[[Names], list[Finding] | None]] = {
         "time": lambda columns: order.drift(context, columns),
         "duplicates": lambda columns: rows.copies(context, columns),
@@ -96,13 +95,14 @@ def run(context: Context) -> Outcome:
     probe = Probe.of(context, dataset.table)
     findings = origins.derived(context, probe)
     tainted = _named([finding for finding in findings if finding.kind == "target"])
-    searches: Searches = dict.fromkeys(("time", "duplicates", "groups", "identifier"))
-    examined = None
-    if names := less(dataset.plain(), tainted):
-        examined = examine_columns(context, names)
+    names = less(dataset.plain(), tainted)
+    examined = examine_columns(context, names) if names else None
+    if examined:
         findings += examined.findings
-        searches = _between_rows(context, probe, names, examined)
     findings += examine_model(context, probe, _named(findings))
+    searches: Searches = dict.fromkeys(("time", "duplicates", "groups", "identifier"))
+    if examined:
+        searches = _between_rows(context, probe, names, _named(findings), examined.overwhelming)
     findings += rows.test_overlap(context) + order.future_in_training(context)
     findings = _told_once(findings + [finding for found in searches.values() for finding in found or ()])
     findings += near_perfect(context, findings)
