@@ -171,9 +171,13 @@ def _on_the_command_line(case: Case, model: Any, X: pd.DataFrame, y: pd.Series, 
             try:
                 main(["run", name, "--out", str(folder / "audit"), *flags])
             except SystemExit as stop:
-                if stop.code == 2:
-                    said.seek(0)
-                    raise auditkit.InputError(said.read().partition("Error: ")[2]) from None
+                status = stop.code
+        said.seek(0)
+        message = said.read()
+        if "stopped on an unexpected" in message:
+            raise RuntimeError(message)
+        if status == 2:
+            raise auditkit.InputError(message.partition("Error: ")[2])
         return json.loads((folder / "audit" / "results.json").read_text(encoding="utf-8"))
 
 
