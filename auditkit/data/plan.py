@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit
 
 from auditkit.data.splits import forward_folds, scorable, set_aside, shuffled_folds
@@ -116,6 +117,9 @@ def plan_folds(
         return _pooled(table, together, study, folds)
     if splitter is None:
         return _own_folds(table, together, study)
+    if study.group is not None and table.columns[study.group].given.notna().all():
+        # Splitters sort the groups, and "10" sorts before "9" only as text.
+        groups = np.asarray(pd.factorize(table.columns[study.group].given.astype(object), sort=True)[0])
     folds = _users_folds(table, splitter, groups, kept)
     if not folds or any(len(np.intersect1d(fold.train, fold.test)) or not len(fold.test) for fold in folds):
         raise InputError("The splitter must give at least one fold, with test rows that are not training rows.")

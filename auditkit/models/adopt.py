@@ -14,7 +14,7 @@ from auditkit import compat
 from auditkit.data.dataset import Dataset
 from auditkit.errors import InputError, suggest
 from auditkit.models import cloning, stopping
-from auditkit.models.anatomy import final_step, is_pipeline, is_search, layers, library_of, parts
+from auditkit.models.anatomy import final_step, is_pipeline, layers, library_of, parts
 from auditkit.models.feed import Feed
 from auditkit.models.identity import identity_of
 from auditkit.models.spaces import space_for
@@ -68,7 +68,7 @@ def is_fitted(estimator: Any) -> bool:
 
 def stopped_at(estimator: Any) -> int | None:
     """The rounds at which a fitted model stopped early. Its clones grow as many."""
-    return stopping.best_rounds(estimator) if is_fitted(estimator) and not is_search(estimator) else None
+    return stopping.best_rounds(estimator) if is_fitted(estimator) else None
 
 
 def library_versions(estimator: Any) -> dict[str, str]:
@@ -139,6 +139,11 @@ def input_adapters(estimator: Any, dataset: Dataset, ways: list[Feed]) -> list[S
             f"The model cannot be copied, so it cannot be refitted: {error} Have __init__ store each argument "
             "unchanged under its own name, or give the model's predictions as scores."
         ) from error
+    if stopping.cannot_stop(blank):
+        raise InputError(
+            "The model stops early inside a wrapper through which rows to stop on cannot be passed. "
+            "Fix its number of rounds instead, or give its predictions as scores."
+        )
     recipe = Supplied(
         name=model_name(estimator),
         estimator=blank,

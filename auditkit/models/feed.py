@@ -13,9 +13,9 @@ from auditkit.models.preparation import Batch, Preparation
 from auditkit.models.retyping import retyped
 from auditkit.stats.arrays import Array, Rows
 
-Form = Literal["given", "typed", "categories", "encoded", "coded"]
-"""The cells as given; as auditkit reads them, with dates parsed; with text as pandas categories; one-hot and
-without gaps; or with categories as codes."""
+Form = Literal["given", "typed", "written", "categories", "encoded", "coded"]
+"""The cells as given; as auditkit reads them; with dates as the file's text; with text as pandas categories;
+one-hot and without gaps; or with categories as codes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +76,8 @@ class Feed:
     def cells(self, name: str, column: Column, rows: Rows) -> pd.Series:
         if name in self.spellings:
             return retyped(column.take(rows), self.spellings[name])
+        if self.form == "written" and column.written is not None and column.given.dtype.kind == "M":
+            return column.written.iloc[rows].astype(object).reset_index(drop=True)
         cells = column.values if self.form == "typed" else column.given
         return cells.iloc[rows].reset_index(drop=True)
 

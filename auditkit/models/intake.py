@@ -146,4 +146,6 @@ def feeds(dataset: Dataset, inputs: Inputs) -> list[Feed]:
         found.append(replace(feed, form="categories", categories=levels | feed.categories))
     if kind == "file" and any(table[name].values.dtype != table[name].given.dtype for name in passed):
         found.append(replace(feed, form="typed"))
+    if kind == "file" and any(table[name].given.dtype.kind == "M" for name in passed):
+        found.append(replace(feed, form="written"))
     return found

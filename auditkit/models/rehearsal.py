@@ -8,13 +8,15 @@ import numpy as np
 
 from auditkit.data.dataset import Dataset
 from auditkit.data.splits import thin, with_every_level
+from auditkit.errors import InputError
 from auditkit.models.anatomy import THRESHOLDS, layers, unwrap
 from auditkit.models.prefitted import Prefitted, own_threshold
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Recipe
-from auditkit.models.supplied import Supplied
+from auditkit.models.supplied import Supplied, SuppliedModel
 
 MOST_ROWS = 5000
+INDEX_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,25 @@ def _rows(dataset: Dataset, recipe: Supplied) -> Batch:
     return Batch(table, dataset.features, rows)
 
 
+def _check_ignores_index(model: SuppliedModel, rows: Batch) -> None:
+    """Rows reach the model numbered from 0, so one that looks something up by its index would get the wrong thing."""
+    if model.feed.container.kind != "pandas" or model.feed.form == "encoded":
+        return
+    frame = model.feed.frame(Batch(rows.table, rows.names, rows.rows[:INDEX_ROWS]))
+    method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(model.estimator, name))
+    predict = getattr(model.estimator, method)
+    usual = predict(frame.copy())
+    try:
+        renumbered = predict(frame.set_axis(frame.index[::-1]))
+    except Exception:  # It needs rows that are numbered in order, and gets them.
+        return
+    if not np.array_equal(usual, renumbered) and np.array_equal(usual, predict(frame.copy())):
+        raise InputError(
+            "The model's predictions depend on the index of X, which an audit does not keep. "
+            "Move what it needs into a column, with X.reset_index()."
+        )
+
+
 def rehearse(dataset: Dataset, recipe: Recipe | None, fitted: Prefitted | None) -> Rehearsal:
     """Python's warnings are shared between threads, so those of the engine's fits cannot be told apart."""
     if not isinstance(recipe, Supplied):
@@ -55,6 +76,8 @@ def rehearse(dataset: Dataset, recipe: Recipe | None, fitted: Prefitted | None) 
             warnings.simplefilter("ignore", kind)
         model = recipe.fit(rows)
         answers = model.predict(rows)
+    if not recipe.durable:
+        _check_ignores_index(model, rows)
     kinds = {entry.category.__name__ for entry in caught}
     if fitted is not None and _ran_out(fitted.model.estimator):
         kinds.add("ConvergenceWarning")

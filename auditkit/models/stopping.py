@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from auditkit.models.anatomy import final_step, is_pipeline, layers, library_of, transform, unwrap
-from auditkit.models.cloning import blank
+from auditkit.models.anatomy import final_step, is_pipeline, is_search, layers, library_of, parts, transform, unwrap
+from auditkit.models.cloning import blank, without_searches
 
 STOPPING_SHARE = 0.2
 PATIENCE = ("early_stopping_rounds", "early_stopping_round", "early_stopping", "n_iter_no_change", "od_wait", "od_type")
@@ -22,9 +22,16 @@ def _stopping_settings(predictor: Any) -> list[str]:
 
 
 def stops_early(estimator: Any) -> bool:
-    """Whether it asks for rows to stop on, and is bare or in pipelines, through which they can reach it."""
+    """Whether it asks for rows to stop on, and has only pipelines and searches around it, which pass them on."""
     *outer, (_, final) = layers(estimator)
-    return bool(_stopping_settings(final)) and all(is_pipeline(layer) for _, layer in outer)
+    return bool(_stopping_settings(final)) and all(is_pipeline(layer) or is_search(layer) for _, layer in outer)
+
+
+def cannot_stop(estimator: Any) -> bool:
+    """Whether a part needs rows to stop on that cannot reach it. CatBoost does without them."""
+    reached = final_step(estimator)[1] if stops_early(estimator) else None
+    needy = [part for part in parts(estimator) if _stopping_settings(part) and library_of(part) != "catboost"]
+    return any(part is not reached for part in needy)
 
 
 def best_rounds(fitted: Any) -> int | None:
@@ -57,6 +64,8 @@ def with_rounds(estimator: Any, rounds: int) -> Any:
 
 def stopping_arguments(estimator: Any, growing: tuple[Any, Any], watched: tuple[Any, Any]) -> dict[str, Any]:
     """Arguments of `fit` that give the predictor the watched rows, prepared as the growing rows will be."""
+    # A search hands the arguments of its fit on as they are.
+    estimator = without_searches(estimator)
     prefix, final = final_step(estimator)
     X, y = watched
     if prefix:

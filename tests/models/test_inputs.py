@@ -8,12 +8,13 @@ import pytest
 from catboost import CatBoostClassifier
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import VotingRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import f1_score, log_loss, make_scorer, roc_auc_score
-from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupShuffleSplit, PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -180,3 +181,41 @@ def test_scores_where_higher_is_safer_are_turned_round_with_their_threshold(audi
     current = next(point for point in stored["checks"]["pr_threshold"]["points"] if point["name"] == "current")
     assert sum(current["counts"][:2]) == (frame.bureau <= 550).sum()
     assert "--higher-is-safer" in stored["provenance"]["command"]
+
+
+def test_early_stopping_passes_through_a_search_and_is_refused_where_it_cannot():
+    X, y, _ = customers("numbers", "binary")
+    stopping = XGBClassifier(early_stopping_rounds=2, n_jobs=1)
+    search = GridSearchCV(stopping, {"max_depth": [1, 2]}, cv=2)
+    assert audit(search, X, y, cv=2).model.adaptations == ("stopping_rows",)
+    search.fit(X, y, eval_set=[(X[:50], 1 - y[:50])], verbose=False)
+    assert audit(search, X, y, cv=2).model.adaptations == ("fixed_rounds",)
+    with pytest.raises(auditkit.InputError, match="number of rounds"):
+        audit(CalibratedClassifierCV(stopping), X, y)
+
+
+def test_a_model_that_looks_rows_up_by_their_index_is_refused():
+    X, y, _ = customers("numbers", "binary")
+    look_up = FunctionTransformer(lambda rows: rows.assign(tenure=X.tenure[rows.index]))
+    with pytest.raises(auditkit.InputError, match="reset_index"):
+        audit(make_pipeline(look_up, LogisticRegression()), X, y)
+
+
+def test_groups_that_are_text_make_the_owners_folds():
+    X, y, _ = customers("numbers", "binary")
+    settings = {"cv": GroupShuffleSplit(3, random_state=0), "groups": (X.index // 6).astype(str), "scoring": "roc_auc"}
+    expected = cross_val_score(LogisticRegression(), X, y, **settings).mean()
+    assert audit(LogisticRegression(), X, y, **settings).headline.value == pytest.approx(expected)
+
+
+def month_from_text(rows):
+    return rows.assign(joined=rows.joined.str[5:7].astype(int))
+
+
+def test_a_model_that_parses_dates_itself_gets_the_files_text(audit_file):
+    X, y, _ = customers("numbers", "binary")
+    X = X.assign(joined=pd.date_range("2020-01-01", periods=len(X)).astype(str))
+    model = make_pipeline(FunctionTransformer(month_from_text), LogisticRegression()).fit(X, y)
+    joblib.dump(model, "model.joblib")
+    _, stored = audit_file(X.assign(y=y), "--model", "model.joblib", "--allow-pickle", "--only", "periods")
+    assert stored["model"]["as_it_came"]["upper_limit"] == auc(model, X, y)
