@@ -76,7 +76,7 @@ def rehearse(dataset: Dataset, recipe: Recipe | None, fitted: Prefitted | None) 
             warnings.simplefilter("ignore", kind)
         model = recipe.fit(rows)
         answers = model.predict(rows)
-    if not recipe.durable:
+    with warnings.catch_warnings(action="ignore"):
         _check_ignores_index(model, rows)
     kinds = {entry.category.__name__ for entry in caught}
     if fitted is not None and _ran_out(fitted.model.estimator):
