@@ -37,7 +37,7 @@ from auditkit.selection.audited import adapters_of, model_summary, prefitted, wi
 from auditkit.selection.champion import champion_of
 from auditkit.selection.choice import Selection
 from auditkit.selection.duel import duel
-from auditkit.selection.evaluation import Evaluation, evaluate
+from auditkit.selection.evaluation import Evaluation, evaluate, evaluate_like
 from auditkit.selection.forecast import likely_seconds
 from auditkit.study import Study
 
@@ -129,7 +129,9 @@ def run_study(
             return _timed("evaluation", options, partial(evaluate, dataset, holdout, selection, engine, fitted))
 
         evaluating = engine.begin(select_and_evaluate)
-        ablation = Ablation(selection, lambda refitted: evaluate(dataset, holdout, refitted, engine, None))
+        ablation = Ablation(
+            selection, lambda refit: evaluate_like(evaluating.result(), dataset, holdout, refit, engine)
+        )
         context = Context(
             dataset,
             selection,

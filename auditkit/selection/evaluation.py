@@ -198,3 +198,15 @@ def evaluate(
         return evaluation
     at_hand = dataset.table if holdout is None or tested else holdout.table
     return replace(evaluation, fitted=score_fitted(dataset, at_hand, selection, engine, fitted))
+
+
+def evaluate_like(
+    headline: Evaluation, dataset: Dataset, holdout: Holdout | None, selection: Selection, engine: Engine
+) -> Evaluation:
+    """Another selection's model on exactly the rows behind the headline."""
+    if holdout is None or headline.held_out is None:
+        return _evaluate(dataset, None, selection, engine, None)
+    left_out = ~np.isin(holdout.split.test, headline.held_out)
+    # Which test rows are near copies was settled for the headline, and must not be asked again of this model.
+    same_rows = replace(holdout, supplied=False, copied=left_out)
+    return replace(_evaluate(dataset, same_rows, selection, engine, None), basis=headline.basis)

@@ -156,9 +156,14 @@ def planted_report(runner: Resumable, whole: bool) -> str:
     return _named(runner.map(planted_run, [(number, whole) for number in range(runner.runs)]))
 
 
+def honest_calls() -> list[tuple[str, bool]]:
+    """Each table with the built-in models and with a user's. The first half has every table once."""
+    names = sorted(real.names(set_aside=False) + real.names(set_aside=True))
+    return [(name, place % 2 == turn) for turn in (0, 1) for place, name in enumerate(names)]
+
+
 def unplanted_report(runner: Resumable) -> str:
-    names = real.names(set_aside=False) + real.names(set_aside=True)
-    records = runner.map(honest_run, [(name, built_in) for built_in in (True, False) for name in names])
+    records = runner.map(honest_run, honest_calls()[: runner.runs])
     rows = []
     for kind, runs in by(records, "kind").items():
         for models, built_in in (("built-in", True), ("users'", False)):
