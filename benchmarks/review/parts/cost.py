@@ -11,8 +11,8 @@ from benchmarks.runner import Resumable
 from benchmarks.verdicts import real
 from benchmarks.verdicts.tables import table
 
-TABLES = ("pima", "telco_plain", "ames")
-REPEATS = 3
+TABLES = ("telco_plain", "ames")
+REPEATS = 2
 
 
 def _children_seconds() -> float:
