@@ -10,6 +10,7 @@ import numpy as np
 from auditkit.data.levels import common_codes
 from auditkit.data.table import Column
 from auditkit.data.target import spell
+from auditkit.display.text import shorten
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Record
 
@@ -36,13 +37,14 @@ class Condition(Record):
 
     @property
     def words(self) -> str:
+        name = shorten(self.column)
         if self.level is not None:
-            return f"{self.column} = {self.level}"
+            return f"{name} = {shorten(self.level)}"
         if self.low is None:
-            return f"{self.column} missing" if self.high is None else f"{self.column} < {self._end(self.high)}"
+            return f"{name} missing" if self.high is None else f"{name} < {self._end(self.high)}"
         if self.high is None:
-            return f"{self.column} ≥ {self._end(self.low)}"
-        return f"{self._end(self.low)} ≤ {self.column} < {self._end(self.high)}"
+            return f"{name} ≥ {self._end(self.low)}"
+        return f"{self._end(self.low)} ≤ {name} < {self._end(self.high)}"
 
     def holds(self, column: Column) -> Array:
         if self.level is not None:

@@ -136,6 +136,7 @@ class Corrector:
         # The set's error is taken as given: an outlier that neither model foresees says nothing of which is better.
         terms = ratio_terms(before - after, rows.weights, rows.units)[1] * rows.weights.sum() / before.sum()
         gain = difference(share, margin(terms, lopsided=False, tests=tests), len(before))
+        gain = gain.model_copy(update={"high": min(gain.high, 1.0)})
         of_total = removed / float(everywhere.sum())
         big = (
             share >= CUTOFFS.avoidable_share

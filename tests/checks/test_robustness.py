@@ -17,6 +17,7 @@ from auditkit.data.table import Column
 from auditkit.examination.altering import emptied, with_new_level
 from auditkit.examination.inquiries import Examination
 from auditkit.examination.stress import noisy_donors
+from auditkit.render.document import Templates
 from auditkit.render.output import render
 from tests.checks.planted import Formula
 from tests.helpers import found, quick, raised, table
@@ -142,3 +143,12 @@ def test_no_row_or_rare_level_travels_in_any_of_the_four_sections():
     cells = frame[["a", "y"]].to_numpy().ravel()
     assert not np.isin(np.float32(stored), np.float32(cells)).any()
     assert not any(b"Zelda" in content for content in render(results, {"qmd", "md"}).files.values())
+
+
+def test_the_report_says_when_it_is_a_clone_that_was_treated():
+    frame = table(400, text=False)
+    model = LogisticRegression().fit(frame.drop(columns="y"), frame.y)
+    results = quick(frame, model, only="effects,robustness")
+    bodies = {entry.key: str(entry.body) for entry in Templates(results).review}
+    assert "A clone of the fitted model" in bodies["robustness"]
+    assert "as it came" in bodies["effects"]

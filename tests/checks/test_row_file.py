@@ -88,3 +88,13 @@ def test_asking_for_rows_changes_no_result_and_may_be_repeated(tmp_path):
     with_rows = quick(frame, scores="p", only="errors", rows=tmp_path / "rows.csv")
     assert with_rows == quick(frame, scores="p", only="errors")
     assert len(pd.read_csv(tmp_path / "rows.csv")) == 300
+
+
+def test_the_command_line_writes_rows_but_never_over_its_table(cli):
+    with_true_scores(200).to_csv("table.csv", index=False)
+    command = ["run", "table.csv", "--target", "y", "--scores", "p", "--only", "errors", "--format", "md", "--rows"]
+    refused = cli(*command, "table.csv")
+    assert refused.status == 2
+    assert "is an input" in refused.err
+    assert cli(*command, "rows.csv").status == 0
+    assert len(pd.read_csv("rows.csv")) == 200
