@@ -1,11 +1,11 @@
-"""The tables that are timed. Generated ones are written once to a folder."""
+"""The tables that are timed. Each has its target in `y`, and is written once to a folder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import make_classification
 
 from auditkit.io.read import read_table
 from auditkit.study.blocks import ReadOptions
@@ -13,39 +13,41 @@ from benchmarks.verdicts.real import FOLDER, catalog
 from benchmarks.verdicts.worlds import World
 from studies.ecommerce import shop as shop_study
 
-NULL_STUDY = Path(shop_study.__file__).parents[1] / "ecommerce_null"
-SHOPPERS = FOLDER / "online_shoppers" / "online_shoppers_intention.csv"
+Maker = Callable[[], pd.DataFrame]
 
 
-@dataclass(frozen=True)
-class Shape:
-    rows: int
-    columns: int
-    task: str = "binary"
-    levels: int = 0
-    """If given, five more columns are categories with this many levels."""
-    seed: int = 20
-
-    def frame(self) -> pd.DataFrame:
-        frame = World(self.seed, self.task, columns=self.columns, strength=1.3).draw(self.rows, 0).frame
-        rng = np.random.default_rng(self.seed)
-        for k in range(5 if self.levels else 0):
-            frame[f"place{k}"] = "place " + pd.Series(rng.zipf(1.2, self.rows) % self.levels).astype(str)
-        return frame
-
-    def file(self, folder: Path) -> Path:
-        path = folder / ("-".join(map(str, vars(self).values())) + ".parquet")
-        if not path.exists():
-            self.frame().to_parquet(path)
-        return path
-
-
-def _real(name: str, target: str, *leaks: str) -> pd.DataFrame:
-    file = next(entry["file"] for entry in catalog() if entry["name"] == name)
-    frame = read_table(FOLDER / file, ReadOptions(), target).frame.drop(columns=list(leaks))
-    y = frame.pop(target)
-    frame["y"] = pd.factorize(y, sort=True)[0] if y.nunique() == 2 else y
+def real(name: str, *left_out: str) -> pd.DataFrame:
+    """Without its known leaks and identifiers, shuffled, and with classes numbered from 0 as XGBoost wants them."""
+    entry = next(entry for entry in catalog() if entry["name"] == name)
+    frame = read_table(FOLDER / entry["file"], ReadOptions(), entry["target"]).frame
+    frame = frame.drop(columns=[*entry["known_leaks"], *left_out])
+    y = frame.pop(entry["target"])
+    frame["y"] = y if entry["task"] == "regression" else pd.factorize(y, sort=True)[0]
     return frame.sample(frac=1, random_state=0)
+
+
+def mixed(rows: int, columns: int, task: str = "binary", seed: int = 20) -> pd.DataFrame:
+    """Numbers, categories and gaps, with about as much noise as signal."""
+    return World(seed, task, columns=columns, strength=1.3).draw(rows, 0).frame
+
+
+def classes(rows: int, columns: int, count: int) -> pd.DataFrame:
+    X, y = make_classification(
+        rows, columns, n_informative=8, n_classes=count, n_clusters_per_class=1, class_sep=1.3, random_state=0
+    )
+    return pd.DataFrame(X.round(5)).add_prefix("x").assign(y=y)
+
+
+def bumps(rows: int, columns: int, noise: float) -> pd.DataFrame:
+    """A smooth surface over triples of the first six columns. It rewards many deep trees."""
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (rows, columns))
+    surface = np.zeros(rows)
+    for _ in range(20):
+        distance = np.linalg.norm(X[:, rng.choice(6, 3, replace=False)] - rng.uniform(-1, 1, 3), axis=1)
+        surface += rng.normal() * np.exp(-2 * distance**2)
+    y = surface / surface.std() + noise * rng.normal(size=rows)
+    return pd.DataFrame(X.round(5)).add_prefix("x").assign(y=y.round(5))
 
 
 def shop(rows: int) -> pd.DataFrame:
@@ -54,21 +56,55 @@ def shop(rows: int) -> pd.DataFrame:
     return visits.join(shop_study.features(visits)).rename(columns={"bought": "y"}).astype({"y": int})
 
 
-# The last two were not looked at while the search was being worked on.
-SEARCHED: dict[str, tuple[Callable[[], pd.DataFrame], float]] = {
-    "ecommerce_null": (lambda: shop(600_000), 1 / 3),
-    "Online Shoppers": (lambda: _real("online_shoppers", "Revenue"), 0.7),
-    "bike sharing": (lambda: _real("bike_sharing", "cnt", "casual", "registered", "instant", "dteday"), 0.7),
-    "bank marketing": (lambda: _real("bank_additional", "y", "duration"), 0.7),
-    "generated regression": (lambda: Shape(200_000, 20, "regression", seed=21).frame(), 0.3),
+TUNED_ON: dict[str, Maker] = {
+    "heart": lambda: real("heart_303"),
+    "small": lambda: mixed(1470, 34),
+    "shoppers": lambda: real("online_shoppers"),
+    "bank": lambda: real("bank_additional"),
+    "seven-classes": lambda: classes(13_600, 16, 7),
+    "surface": lambda: bumps(20_600, 9, noise=0.45),
+    "low-noise": lambda: bumps(5900, 21, noise=0.05),
+    "ames": lambda: real("ames", "Order", "PID"),
+}
+UNSEEN: dict[str, Maker] = {
+    "telco": lambda: real("telco_plain", "customerID"),
+    "wine": lambda: real("wine_quality"),
+    "wide": lambda: mixed(1500, 120, "regression", seed=31),
+    "fifty-thousand": lambda: mixed(50_000, 20, seed=32),
+}
+"""These played no part in making auditkit quicker."""
+AUDITED = TUNED_ON | UNSEEN
+
+SEARCHED: dict[str, tuple[Maker, float]] = {
+    "ecommerce": (lambda: shop(600_000), 1 / 3),
+    "shoppers": (TUNED_ON["shoppers"], 0.7),
+    "bikes": (lambda: real("bike_sharing", "instant", "dteday"), 0.7),
+    "bank": (TUNED_ON["bank"], 0.7),
+    "regression": (lambda: mixed(200_000, 20, "regression", seed=21), 0.3),
 }
 """Tables to tune on, and the share of each that is for training. The rest are the fresh rows."""
 
 
+def written(file: Path, make: Maker) -> Path:
+    if not file.exists():
+        unfinished = file.with_suffix(".part")
+        write = pd.DataFrame.to_csv if file.suffix == ".csv" else pd.DataFrame.to_parquet
+        write(make(), unfinished, index=False)
+        unfinished.rename(file)
+    return file
+
+
+def audited(name: str, folder: Path) -> Path:
+    return written(folder / f"{name}.csv", AUDITED[name])
+
+
+def large(rows: int, folder: Path) -> Path:
+    return written(folder / f"{rows}.parquet", lambda: mixed(rows, 30))
+
+
 def train_and_fresh(name: str, folder: Path) -> tuple[Path, Path]:
     make, share = SEARCHED[name]
-    frame, files = make(), (folder / f"{name} train.parquet", folder / f"{name} fresh.parquet")
+    frame = make()
     cut = round(len(frame) * share)
-    for part, file in zip((frame[:cut], frame[cut:]), files, strict=True):
-        part.to_parquet(file, index=False)
-    return files
+    train = written(folder / f"{name}-train.parquet", lambda: frame[:cut])
+    return train, written(folder / f"{name}-fresh.parquet", lambda: frame[cut:])

@@ -1,20 +1,22 @@
-"""Estimate an audit's time on more cores than there are.
+"""An audit in which each fit that was timed before is a wait of that length: `TABLE FITS CORES`.
 
-The audit runs on the first number of cores given, and each fit is timed. For each further number it is
-replayed with every fit replaced by a wait of that length, so the order in which fits depend on each other, and all
-the work between them, are real. A fit that only spare cores make is timed in a replay of its own beforehand.
-Prints the seconds of the first run, of all its fits, and of each replay.
+The imports, the order in which fits depend on each other, the work between them and the report are real. Other fits
+are made, timed and added to the file FITS, which only this script writes.
 """
 
 import contextlib
+import pickle
 import sys
 import time
+from pathlib import Path
 
 from auditkit.cli import main
 from auditkit.engine.job import Fit, Job
 from auditkit.engine.local import Local
 
-made: dict[str, tuple[Fit, float]] = {}
+table, file, cores = sys.argv[1:]
+made: dict[str, tuple[Fit, float]] = pickle.loads(Path(file).read_bytes()) if Path(file).exists() else {}
+known = len(made)
 real_fit = Local.fit
 
 
@@ -24,20 +26,13 @@ def fit_or_wait(self: Local, job: Job) -> Fit:
         time.sleep(made[key][1])
     else:
         start = time.thread_time()
-        made[key] = real_fit(self, job), time.thread_time() - start
+        fit = real_fit(self, job)
+        made[key] = fit, time.thread_time() - start
     return made[key][0]
 
 
-def seconds(cores: str) -> float:
-    start = time.perf_counter()
-    with contextlib.suppress(SystemExit), contextlib.redirect_stdout(sys.stderr):
-        main(["run", sys.argv[1], "--target", "y", "--no-cache", "--n-jobs", cores])
-    return time.perf_counter() - start
-
-
-if __name__ == "__main__":
-    Local.fit = fit_or_wait
-    first, *replays = sys.argv[2:]
-    whole, fitting = seconds(first), sum(taken for _, taken in made.values())
-    seconds(replays[-1])
-    print(whole, fitting, *map(seconds, replays))
+Local.fit = fit_or_wait
+with contextlib.suppress(SystemExit):
+    main(["run", table, "--target", "y", "--no-cache", "--n-jobs", cores])
+if len(made) > known:
+    Path(file).write_bytes(pickle.dumps(made))

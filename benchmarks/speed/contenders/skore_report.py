@@ -1,13 +1,19 @@
-"""skore's five-fold report of Online Shoppers, with all its checks and its HTML."""
+"""skore's five-fold report, with all its checks and its HTML: `TABLE classifier|regressor`, or `TABLE PIPELINE`."""
 
 import sys
 from pathlib import Path
 
 import pandas as pd
 import skore
-import xgboost
 
-table = pd.read_csv(sys.argv[1])
-X, y = pd.get_dummies(table.drop(columns="Revenue"), dtype=float), table.Revenue.astype(int)
-report = skore.evaluate(xgboost.XGBClassifier(n_estimators=200, max_depth=4, learning_rate=0.05), X, y, splitter=5)
+from benchmarks.speed.contenders import pipelines
+
+X = pd.read_csv(sys.argv[1])
+y = X.pop("y")
+if hasattr(pipelines, sys.argv[2]):
+    model = getattr(pipelines, sys.argv[2])()
+else:
+    model = getattr(pipelines, f"xgboost_{sys.argv[2]}")()[-1]
+    X = pd.get_dummies(X, dtype=float)
+report = skore.evaluate(model, X, y, splitter=5)
 Path("report.html").write_text(report.checks.summarize()._repr_html_() + report._repr_html_())
