@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from auditkit.engine import local
+from auditkit.helpers import HELPERS
 from auditkit.study.file import load_study
-from tests.helpers import CHECKS, contents, leaky, real, table
+from tests.helpers import CHECKS, ROOT, contents, leaky, real, table
 
 
 def test_online_shoppers_rests_on_page_values(cli):
@@ -85,12 +86,13 @@ def test_a_check_that_crashes_leaves_the_others_and_exits_3(audit_file, monkeypa
     assert "ZeroDivisionError" in Path("audit/report.html").read_text()
 
 
-def test_without_pango_the_html_is_written_and_the_install_command_is_given(cli, report, tmp_path, monkeypatch):
+def test_without_pango_the_html_is_written_and_the_install_command_is_given(cli, tmp_path, monkeypatch):
+    HELPERS.dismiss()  # They have imported the real one.
     (tmp_path / "weasyprint.py").write_text("print('advice')\nraise OSError('cannot load library libpango')")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "weasyprint")
+    monkeypatch.delitem(sys.modules, "weasyprint", raising=False)
     monkeypatch.setattr("platform.system", lambda: "Darwin")
-    ran = cli("render", report / "audit", "--out", "again")
+    ran = cli("render", ROOT / "tests/fixtures/audit-v1/report.pdf", "--out", "again")
     assert (ran.status, "brew install pango" in ran.err, "advice" in ran.out) == (3, True, False)
     assert sorted(os.listdir("again")) == [".auditkit.sha256", "report.html", "results.json"]
 
