@@ -13,6 +13,7 @@ from auditkit.engine.core import Engine
 from auditkit.models.recipe import Recipe
 from auditkit.results.records import Outcome
 from auditkit.selection.ablation import Ablation
+from auditkit.selection.budget import curve_folds
 from auditkit.selection.choice import Selection, try_out
 from auditkit.selection.duel import Duel
 from auditkit.selection.evaluation import Evaluation, Judged
@@ -99,10 +100,9 @@ class Context:
 
     @property
     def curve_plan(self) -> Plan:
-        """The folds behind a curve of refits: all the working folds, unless fewer already score plenty of rows."""
-        folds = self.dataset.plan.working
-        scored = np.cumsum([len(fold.test) for fold in reversed(folds)])
-        return Plan(folds[-max(int(np.searchsorted(scored, self.effort.curve_rows)) + 1, 2) :], ())
+        """The folds behind a curve of refits: all the working folds, unless the model is costly and fewer suffice."""
+        audited = self.selection.audited
+        return Plan(curve_folds(self.dataset, audited.recipe, audited.columns), ())
 
     @property
     def fewer_folds(self) -> int | None:

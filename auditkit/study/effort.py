@@ -18,7 +18,6 @@ class Effort(BaseModel):
     search_rows: int = Field(description="Training rows of a trial, and scored rows, at most")
     probe_rows: int = Field(description="Training rows of a leakage probe or an explanation's refit, at most")
     refit_work: float = Field(description="Work of a trial or a point of a curve, above which it takes fewer folds")
-    curve_rows: int = Field(60_000, description="Scored rows at which a curve of refits takes no further fold")
     refit_pairs: int = Field(description="Pairs of disjoint refits that are explained")
     explained_rows: int = Field(description="Rows explained, at most")
     seeds: int = Field(description="Seeds tried for the noise floor")
