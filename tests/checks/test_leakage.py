@@ -145,6 +145,14 @@ def test_a_rule_that_turns_round_along_the_rows_is_found_with_no_date(rng):
     assert not found(checked(frame.sample(frac=1, random_state=0)), "leakage.time")
 
 
+def test_a_score_that_only_tells_good_times_from_bad_is_found_with_no_date(rng):
+    frame = numbers(1200)
+    elapsed = np.linspace(0, 1, 1200)
+    frame["rate"] = 5 - 4 * elapsed + rng.normal(0, 0.1, 1200)
+    frame["y"] = (5 * elapsed - 3.5 + 0.3 * frame.a + rng.logistic(size=1200) > 0).astype(int)
+    assert ("leakage.time", "order", ()) in told(checked(frame))
+
+
 @pytest.mark.parametrize("column", ["y", "a"])
 def test_a_table_that_is_merely_sorted_is_not_in_time_order(column):
     results = checked(numbers().sort_values(column))

@@ -53,6 +53,7 @@ class LeakageCutoffs(Cutoffs):
     entity_trait: float = cutoff(0.9, "Correlation in another column at which that is a fixed trait of theirs")
     fingerprint_lift: float = cutoff(1.5, "How many times more often than chance a fingerprint's columns match")
     order_drop: float = cutoff(0.04, "Share of the guessing error by which an undeclared order must lower the score")
+    large_order_drop: float = cutoff(0.1, "The same where the rows scored forward are only harder than the others")
     sorted_share: float = cutoff(0.99, "Share of the steps in one direction at which a table is sorted by a column")
 
 

@@ -172,8 +172,7 @@ class KeyFinder:
         [name] = key.names
         ordered = not self.table.columns[name].categorical
         others = [self.table.columns[other] for other in self.features if other != name]
-        # A second spelling of the same column is constant within each value, and is no trait.
-        others = [other for other in others if not _same_partition(other.codes[self.rows], codes)][:MOST_COLUMNS]
+        others = [other for other in others if not _spells(other, self.rows, codes)][:MOST_COLUMNS]
         likeness = max((_shared(_signals(other, self.rows), partners, ordered) for other in others), default=0.0)
         beyond_its_value = _shared(outcomes, partners, ordered) >= CUTOFFS.entity_agreement
         if not many_and_small:
@@ -206,5 +205,9 @@ class KeyFinder:
         return sorted(found, key=lambda key: (-round(merits[key], 2), -len(key.names)))
 
 
-def _same_partition(first: Array, second: Array) -> bool:
-    return len(np.unique(first)) == len(np.unique(second)) == joint_codes([first, second]).max() + 1
+def _spells(column: Column, rows: Rows, codes: Array) -> bool:
+    """Whether the column only puts names to these codes. It is then constant within each, and yet no trait."""
+    if not column.categorical:
+        return False
+    own = column.codes[rows]
+    return bool(len(np.unique(own)) == len(np.unique(codes)) == joint_codes([own, codes]).max() + 1)

@@ -24,7 +24,9 @@ from auditkit.data.splits import forward_folds, scorable, shuffled_folds, thin, 
 from auditkit.data.table import Folds, Table
 from auditkit.results.records import Finding, Severity
 from auditkit.stats.arrays import Array
+from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.metrics import Scored
+from auditkit.stats.ranks import spearman
 from auditkit.stats.scores import Score
 
 CALENDAR_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|quarter|month|week|day|date|time|timestamp|period)($|[\W_])")
@@ -109,6 +111,8 @@ def _merely_sorted(context: Context) -> bool:
     table = dataset.table
     if table.task.classifies and np.count_nonzero(np.diff(table.y)) < SORTED_PIECES * len(table.task.classes):
         return True
+    if abs(spearman(table.y.astype(float), np.arange(len(table)))) >= SHARED.family:
+        return True
     for name, role in dataset.roles.items():
         column = table.columns[name]
         counts_rows = role in ("identifier", "text", "date") or (role == "dropped" and column.distinct == len(table))
@@ -147,7 +151,9 @@ def _undeclared(context: Context, names: Names, column: str | None) -> list[Find
         return []
     if column is not None:
         return [contrast.finding("leakage.time", "warning", "found", (column,))]
-    if not forward.gains_from_the_future():
+    # Periods may merely differ in how hard they are, so a small drop must also show on the same rows.
+    drop = (contrast.loose.value - contrast.strict.value) / table.task.guessing_error
+    if drop < CUTOFFS.large_order_drop and not forward.gains_from_the_future():
         return []
     # A test table of the user's own is not a shuffled share of these rows.
     severity: Severity = "note" if context.evaluation.basis == "test_table" else "warning"
