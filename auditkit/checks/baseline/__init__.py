@@ -3,8 +3,7 @@
 from auditkit.checks.baseline import figures
 from auditkit.checks.baseline.cutoffs import CUTOFFS
 from auditkit.checks.baseline.evidence import Baseline
-from auditkit.checks.baseline.run import run
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 
 CHECK = Check(
     name="baseline",
@@ -21,7 +20,7 @@ CHECK = Check(
         "baseline.too_good",
     ),
     cutoffs=CUTOFFS,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.ladder, figures.curve),
     core=True,
     place=10,

@@ -3,8 +3,7 @@
 from auditkit.checks.calibration import figures
 from auditkit.checks.calibration.cutoffs import CUTOFFS
 from auditkit.checks.calibration.evidence import Calibration
-from auditkit.checks.calibration.run import applies, run
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 
 CHECK = Check(
     name="calibration",
@@ -13,8 +12,8 @@ CHECK = Check(
     evidence=Calibration,
     codes=("calibration.off",),
     cutoffs=CUTOFFS,
-    applies=applies,
-    run=run,
+    applies=deferred(__name__, "applies"),
+    run=deferred(__name__, "run"),
     figures=(figures.reliability, figures.gaps),
     place=130,
 )

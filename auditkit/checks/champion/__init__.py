@@ -3,8 +3,7 @@
 from auditkit.checks.champion import figures
 from auditkit.checks.champion.cutoffs import CUTOFFS
 from auditkit.checks.champion.evidence import Comparison
-from auditkit.checks.champion.run import applies, run
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 
 CHECK = Check(
     name="champion",
@@ -13,8 +12,8 @@ CHECK = Check(
     evidence=Comparison,
     codes=("champion.worse", "champion.too_close"),
     cutoffs=CUTOFFS,
-    applies=applies,
-    run=run,
+    applies=deferred(__name__, "applies"),
+    run=deferred(__name__, "run"),
     figures=(figures.gain, figures.swaps),
     place=100,
 )

@@ -1,10 +1,9 @@
 """How does each driver act?"""
 
-from auditkit.checks.check import Check, needs_model
+from auditkit.checks.check import Check, deferred, needs_model
 from auditkit.checks.effects import figures
 from auditkit.checks.effects.cutoffs import CUTOFFS
 from auditkit.checks.effects.evidence import Effects
-from auditkit.checks.effects.run import run
 
 CHECK = Check(
     name="effects",
@@ -14,7 +13,7 @@ CHECK = Check(
     codes=("effects.not_monotonic",),
     cutoffs=CUTOFFS,
     applies=needs_model,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.first, figures.second),
     place=150,
 )

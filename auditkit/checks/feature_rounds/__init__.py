@@ -1,10 +1,9 @@
 """Did the features earn their place?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.feature_rounds import figures
 from auditkit.checks.feature_rounds.cutoffs import CUTOFFS
 from auditkit.checks.feature_rounds.evidence import FeatureRounds
-from auditkit.checks.feature_rounds.run import run
 
 CHECK = Check(
     name="feature_rounds",
@@ -13,7 +12,7 @@ CHECK = Check(
     evidence=FeatureRounds,
     codes=("goal.missed", "goal.too_close", "rounds.harmful", "rounds.no_gain"),
     cutoffs=CUTOFFS,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.stages, figures.gains, figures.subsets),
     core=True,
     place=40,

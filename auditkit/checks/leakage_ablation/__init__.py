@@ -1,10 +1,9 @@
 """Is the score real, or does something give the answer away?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.leakage_ablation import figures
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.evidence import Leakage
-from auditkit.checks.leakage_ablation.run import run
 
 CHECK = Check(
     name="leakage_ablation",
@@ -21,7 +20,7 @@ CHECK = Check(
         "leakage.unexplained",
     ),
     cutoffs=CUTOFFS,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.with_and_without, figures.growth),
     core=True,
     place=20,

@@ -1,10 +1,9 @@
 """How large must a difference be to mean anything?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.noise_floor import figures
 from auditkit.checks.noise_floor.cutoffs import CUTOFFS
 from auditkit.checks.noise_floor.evidence import NoiseFloor
-from auditkit.checks.noise_floor.run import run
 
 CHECK = Check(
     name="noise_floor",
@@ -13,7 +12,7 @@ CHECK = Check(
     evidence=NoiseFloor,
     codes=("noise.unstable",),
     cutoffs=CUTOFFS,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.folds, figures.spreads, figures.bootstrap),
     core=True,
     place=30,

@@ -1,10 +1,9 @@
 """Does it hold up over time?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.periods import figures
 from auditkit.checks.periods.cutoffs import CUTOFFS
 from auditkit.checks.periods.evidence import Periods
-from auditkit.checks.periods.run import applies, run
 
 CHECK = Check(
     name="periods",
@@ -13,8 +12,8 @@ CHECK = Check(
     evidence=Periods,
     codes=("periods.decay",),
     cutoffs=CUTOFFS,
-    applies=applies,
-    run=run,
+    applies=deferred(__name__, "applies"),
+    run=deferred(__name__, "run"),
     figures=(figures.scores, figures.outcomes),
     place=170,
 )

@@ -1,9 +1,8 @@
 """Where should the decision line be?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.pr_threshold import figures
 from auditkit.checks.pr_threshold.evidence import PrThreshold
-from auditkit.checks.pr_threshold.run import applies, run
 
 CHECK = Check(
     name="pr_threshold",
@@ -11,8 +10,8 @@ CHECK = Check(
     question="Where should the decision line be?",
     evidence=PrThreshold,
     codes=("threshold.current", "threshold.unmet"),
-    applies=applies,
-    run=run,
+    applies=deferred(__name__, "applies"),
+    run=deferred(__name__, "run"),
     figures=(figures.precision_recall, figures.roc, figures.sweep),
     core=True,
     place=70,

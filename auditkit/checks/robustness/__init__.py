@@ -1,9 +1,8 @@
 """What if an input is noisy or missing?"""
 
-from auditkit.checks.check import Check, needs_model
+from auditkit.checks.check import Check, deferred, needs_model
 from auditkit.checks.robustness.cutoffs import CUTOFFS
 from auditkit.checks.robustness.evidence import Robustness
-from auditkit.checks.robustness.run import run
 
 CHECK = Check(
     name="robustness",
@@ -13,6 +12,6 @@ CHECK = Check(
     codes=("robustness.fragile",),
     cutoffs=CUTOFFS,
     applies=needs_model,
-    run=run,
+    run=deferred(__name__, "run"),
     place=160,
 )

@@ -1,10 +1,9 @@
 """Where does it fail?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.segments import figures
 from auditkit.checks.segments.cutoffs import CUTOFFS
 from auditkit.checks.segments.evidence import Segments
-from auditkit.checks.segments.run import applies, run
 
 CHECK = Check(
     name="segments",
@@ -13,8 +12,8 @@ CHECK = Check(
     evidence=Segments,
     codes=("segments.weak",),
     cutoffs=CUTOFFS,
-    applies=applies,
-    run=run,
+    applies=deferred(__name__, "applies"),
+    run=deferred(__name__, "run"),
     figures=(figures.errors,),
     place=120,
 )

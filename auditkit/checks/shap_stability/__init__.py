@@ -1,10 +1,9 @@
 """Can the explanation be trusted?"""
 
-from auditkit.checks.check import Check, needs_model
+from auditkit.checks.check import Check, deferred, needs_model
 from auditkit.checks.shap_stability import figures
 from auditkit.checks.shap_stability.cutoffs import CUTOFFS
 from auditkit.checks.shap_stability.evidence import ShapStability
-from auditkit.checks.shap_stability.run import run
 
 CHECK = Check(
     name="shap_stability",
@@ -14,7 +13,7 @@ CHECK = Check(
     codes=("shap.unstable",),
     cutoffs=CUTOFFS,
     applies=needs_model,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.importance, figures.beeswarm),
     core=True,
     place=60,

@@ -1,10 +1,9 @@
 """Do the scored rows look like the training rows?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.shift import figures
 from auditkit.checks.shift.cutoffs import CUTOFFS
 from auditkit.checks.shift.evidence import Shift
-from auditkit.checks.shift.run import run
 
 CHECK = Check(
     name="shift",
@@ -13,7 +12,7 @@ CHECK = Check(
     evidence=Shift,
     codes=("shift.found",),
     cutoffs=CUTOFFS,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.distances,),
     place=180,
 )

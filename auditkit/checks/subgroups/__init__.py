@@ -1,10 +1,9 @@
 """Does it treat groups alike?"""
 
-from auditkit.checks.check import Check
+from auditkit.checks.check import Check, deferred
 from auditkit.checks.subgroups import figures
 from auditkit.checks.subgroups.cutoffs import CUTOFFS
 from auditkit.checks.subgroups.evidence import Subgroups
-from auditkit.checks.subgroups.run import applies, run
 
 CHECK = Check(
     name="subgroups",
@@ -13,8 +12,8 @@ CHECK = Check(
     evidence=Subgroups,
     codes=("subgroups.weak", "subgroups.disparity"),
     cutoffs=CUTOFFS,
-    applies=applies,
-    run=run,
+    applies=deferred(__name__, "applies"),
+    run=deferred(__name__, "run"),
     figures=(figures.scores, figures.bias, figures.flagged),
     place=140,
 )

@@ -1,10 +1,9 @@
 """Would more tuning help?"""
 
-from auditkit.checks.check import Check, needs_model
+from auditkit.checks.check import Check, deferred, needs_model
 from auditkit.checks.tuning_plateau import figures
 from auditkit.checks.tuning_plateau.cutoffs import CUTOFFS
 from auditkit.checks.tuning_plateau.evidence import TuningPlateau
-from auditkit.checks.tuning_plateau.run import run
 
 CHECK = Check(
     name="tuning_plateau",
@@ -14,7 +13,7 @@ CHECK = Check(
     codes=("tuning.gain", "tuning.go_on", "tuning.out_of_reach", "tuning.undecided"),
     cutoffs=CUTOFFS,
     applies=needs_model,
-    run=run,
+    run=deferred(__name__, "run"),
     figures=(figures.trials, figures.gains, figures.surrogate, figures.acquisition),
     core=True,
     place=50,
