@@ -136,6 +136,7 @@ class _Reader:
             "decimal": kind.decimal or self.options.decimal,
             "integers": integers,
             "whole": integers or bool((values.isna() | (values == values.round())).all()),
+            "measured": not categorical and verbatim.is_measurement(cells.cells),
             "labels": categorical,
         }
         return values, kind.model_copy(update=settled)

@@ -2,10 +2,11 @@
 
 import contextlib
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
@@ -36,17 +37,18 @@ def _refusing(what: str, fix: str = "Fetch or export it again.") -> Iterator[Non
 
 def read_parquet(content: Content) -> Raw:
     with _refusing("Parquet file"), opened(content) as file:
-        return _parquet(file, [pyarrow.parquet.read_metadata(file)])
+        parts = [pyarrow.parquet.read_metadata(file)]
+        return _parquet(parts, lambda **how: pyarrow.parquet.ParquetFile(file, pre_buffer=False, **how).read())
 
 
 def read_parquet_folder(folder: Path) -> Raw:
     """As Spark, Dask and pandas write it. Folders named like year=2024 give a column."""
     with _refusing("folder", "Name one file, or a folder that holds only the Parquet parts of one table."):
         parts = pyarrow.dataset.dataset(folder, format="parquet").get_fragments()
-        return _parquet(folder, [part.metadata for part in parts])
+        return _parquet([part.metadata for part in parts], partial(pyarrow.parquet.read_table, folder))
 
 
-def _parquet(source: Any, parts: list[pyarrow.parquet.FileMetaData]) -> Raw:
+def _parquet(parts: list[pyarrow.parquet.FileMetaData], read: Callable[..., pa.Table]) -> Raw:
     if not parts:
         raise InputError("The folder holds no Parquet files. Name the table's file.")
     check_shape(sum(part.num_rows for part in parts), parts[0].num_columns)
@@ -59,12 +61,12 @@ def _parquet(source: Any, parts: list[pyarrow.parquet.FileMetaData]) -> Raw:
     texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
     texts -= {chunk.path_in_schema for chunk in chunks if "DELTA" in "".join(chunk.encodings)}
     # Spark writes times as INT96, where 9999-12-31 would overflow as nanoseconds.
-    table = pyarrow.parquet.read_table(source, read_dictionary=sorted(texts), coerce_int96_timestamp_unit="us")
+    table = read(read_dictionary=sorted(texts), coerce_int96_timestamp_unit="us")
     check_bytes(sum(_unpacked_bytes(chunk) for column in table.columns for chunk in column.chunks))
-    for field in parts[0].schema.to_arrow_schema():
-        if field.name in texts and not pa.types.is_dictionary(field.type):
-            place = table.column_names.index(field.name)
-            table = table.set_column(place, field, table.column(place).cast(field.type))
+    saved_types = {field.name: field.type for field in parts[0].schema.to_arrow_schema()}
+    for place, name in enumerate(table.column_names):
+        if name in texts and pa.types.is_dictionary(table.field(place).type):
+            table = table.set_column(place, name, table.column(place).cast(saved_types.get(name, pa.string())))
     return _from_arrow(table)
 
 
@@ -99,17 +101,23 @@ def read_feather(content: Content) -> Raw:
 def _from_arrow(table: pa.Table) -> Raw:
     """The columns as pandas reads them, with a named index among them."""
     check_shape(table.num_rows, table.num_columns)
-    for place, column in enumerate(table.columns):
-        # With a gap, pandas would make floats of long keys and lose their last digits.
-        if pa.types.is_integer(column.type) and column.null_count and (pc.max(pc.abs(column)).as_py() or 0) >= 2**53:
-            table = table.set_column(place, table.column_names[place], column.cast(pa.string()))
     stored = table.column_names
-    frame = table.to_pandas(split_blocks=True, date_as_object=False)
+    for place, name in enumerate(stored):
+        if _would_lose_digits(table.column(place)):
+            table = table.set_column(place, name, table.column(place).cast(pa.string()))
+    frame = table.to_pandas(split_blocks=True, self_destruct=True, date_as_object=False)
     raw = replace(Raw.of(frame), packs_text=True)
     raw.columns += [pd.Series(frame.index.get_level_values(name)) for name in frame.index.names if name in stored]
     if len(raw.columns) < len(stored):
         raw.changes.append(Change(None, "the saved row index left out"))
     return raw
+
+
+def _would_lose_digits(column: pa.ChunkedArray) -> bool:
+    """pandas makes floats of whole numbers that have a gap."""
+    if not pa.types.is_integer(column.type) or not column.null_count:
+        return False
+    return bool((pc.max(pc.abs(column)).as_py() or 0) >= 2**53)
 
 
 def read_stata(content: Content) -> Raw:

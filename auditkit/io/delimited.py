@@ -108,7 +108,7 @@ def _types(names: list[str], sample: list[Row], hints: Hints) -> list[pa.DataTyp
     for place, name in list(enumerate(map(str.strip, names)))[1:]:
         cells = [row[place].strip() for row in sample if len(row) == len(names) and row[place]]
         known = hints.like.columns.get(hints.like.known_name(name)) if hints.like else None
-        if name in hints.categorical or (known and (known.kind != "number" or known.labels or known.decimal == ",")):
+        if name in hints.categorical or (known and (not known.measured or known.saved_as_text or known.decimal == ",")):
             continue
         varied = len(set(cells)) > 0.9 * len(cells)
         if varied and all(map(_DECIMAL.fullmatch, cells)) and any(map(_SURELY_POINT.fullmatch, cells)):

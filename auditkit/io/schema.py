@@ -30,6 +30,8 @@ class ColumnType(BaseModel, frozen=True):
     whole: bool = False
     integers: bool = False
     """Whole and without a gap, so held as integers."""
+    measured: bool = False
+    """The numbers are too varied to be codes, so nobody needs their text."""
     labels: bool = False
     """The numbers are codes, so a word among them is one more code and not a gap."""
     day_first: bool | None = None

@@ -14,6 +14,7 @@ PANDAS_GAPS = frozenset(
 """What `pandas.read_csv` reads as missing, besides an empty cell."""
 
 _PROBED_CELLS = 2000
+_FEW_VALUES = 100
 
 
 def from_later_frame(column: pd.Series, values: pd.Series, kind: ColumnType) -> pd.Series:
@@ -31,13 +32,20 @@ def holds_text(column: pd.Series) -> bool:
     return is_text(column) and pd.api.types.infer_dtype(column) == "string"
 
 
+def is_measurement(cells: pd.Series) -> bool:
+    """Whether numbers, or their texts, rarely repeat and have no leading zeros."""
+    probe = cells.head(_PROBED_CELLS).dropna()
+    if probe.nunique() <= max(_FEW_VALUES, len(probe) / 2):
+        return False
+    return cells.dtype != TEXT or not cells.str.match(r"0\d", na=False).any()
+
+
 def from_text(
     text: pd.Series, values: pd.Series, kind: ColumnType, missing: tuple[str, ...]
 ) -> tuple[pd.Series, pd.Series | None]:
     """The cells as given and, where they say more, the cells as written. See `Column` for both."""
     as_text = kind.kind == "text" or kind.saved_as_text
-    measured = kind.kind == "number" and text.head(_PROBED_CELLS).nunique() > _PROBED_CELLS / 2
-    if measured and not as_text:
+    if kind.measured and not as_text:
         return values, None
     codes, distinct = pd.factorize(text)
     spellings = pd.Series(distinct, dtype=TEXT)
@@ -48,7 +56,8 @@ def from_text(
         kept = spellings.mask(spellings.isin(["", *(missing or PANDAS_GAPS)]) | spellings.str.strip().isin(missing))
         if not is_text(values) or not _same(kept, values.iloc[example[:-1]]):
             given = pd.Series(kept.astype(NATIVE_TEXT).array.take(codes, allow_fill=True), dtype=NATIVE_TEXT)
-    if given.dtype.kind != "M" and _same(spellings, given.iloc[example[:-1]]):
+    worth_comparing = as_text or kind.whole or kind.kind == "flag"
+    if worth_comparing and _same(spellings, given.iloc[example[:-1]]):
         return given, None
     written = pd.Series(pd.Categorical.from_codes(codes, spellings.astype(NATIVE_TEXT)))
     return given, written.cat.remove_categories([""]) if "" in distinct else written

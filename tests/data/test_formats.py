@@ -81,6 +81,11 @@ def test_the_far_dates_that_spark_writes_do_not_wrap_around(path):
     assert read(path).frame["until"].dt.year.tolist() == [9999, 1, 2024]
 
 
+def test_a_parquet_file_may_repeat_a_name(path):
+    pyarrow.parquet.write_table(pa.table([["x", "y"], ["u", "v"]], names=["a", "a"]), path)
+    assert read(path).frame.to_dict("list") == {"a": ["x", "y"], "a_2": ["u", "v"]}
+
+
 def test_long_keys_with_a_gap_keep_their_digits(path):
     pyarrow.parquet.write_table(pa.table({"key": [2**60, 2**60 + 1, None], "x": [1, 2, 3]}), path)
     assert read(path).frame["key"].nunique() == 2

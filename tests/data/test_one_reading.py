@@ -132,6 +132,13 @@ def test_a_model_gets_text_as_it_was_saved_and_numbers_as_they_are_read(cells, g
     assert (listed(tidied.written["x"]) if "x" in tidied.written else None) == written
 
 
+def test_codes_keep_their_text_however_many_there_are():
+    codes = [f"{number:05}" for number in range(9990, 12_000)]
+    pd.DataFrame({"zip": codes, "x": np.arange(len(codes)) / 7}).to_csv("t.csv", index=False)
+    written = read_table(Path("t.csv"), ReadOptions()).written
+    assert {name: cells.tolist() for name, cells in written.items()} == {"zip": codes}
+
+
 def built(frame, **settings):
     frame.assign(y=np.arange(len(frame)) % 2).to_csv("train.csv", index=False)
     study = build_study({"data": "train.csv", "target": "y", **settings})
