@@ -4,10 +4,18 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import skops.io
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, r2_score, roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from xgboost import XGBClassifier
 
+import auditkit
 from tests.helpers import table
 
+PART = ("--format", "md", "--effort", "quick", "--n-jobs", 1, "--only", "pr_threshold")
 STUDY = """
 data: train.csv
 test: test.csv
@@ -24,7 +32,7 @@ def audited(cli, more="", task="binary"):
     table(300, 1, task=task).to_csv("test.csv", index=False)
     Path("features.py").write_text("def make(rows):\n    return rows.assign(product=rows.a * rows.b)")
     Path("study.yml").write_text(STUDY + more)
-    assert cli("run", ".", "--format", "md", "--n-jobs", 1, "--only", "pr_threshold").status == 0
+    assert cli("run", ".", *PART).status == 0
     Path("features.py").unlink()
     return json.loads(Path("audit/results.json").read_text()), pd.read_csv("test.csv")
 
@@ -56,6 +64,32 @@ def test_predict_in_regression_and_a_missing_column_is_named(cli):
     test.drop(columns="b").to_csv("short.csv", index=False)
     ran = cli("predict", "audit", "short.csv")
     assert (ran.status, "no column 'b'" in ran.err) == (2, True)
+
+
+def test_a_saved_pipeline_gets_the_text_that_it_was_fitted_on(cli):
+    rows = table(200).assign(zip=["01", "02", "10", "11"] * 50, colour=lambda rows: " " + rows.colour)
+    X = rows[["zip", "colour", "a"]]
+    columns = make_column_transformer((OneHotEncoder(), ["zip", "colour"]), remainder="passthrough")
+    model = make_pipeline(columns, LogisticRegression()).fit(X, rows.y)
+    skops.io.dump(model, "mine.skops")
+    rows.to_csv("t.csv", index=False)
+    Path("study.yml").write_text("{data: t.csv, test: t.csv, target: y, model: mine.skops, save_model: true}")
+    assert cli("run", ".", *PART).status == 0
+    X[:2].to_csv("two.csv", index=False)
+    scored = pd.read_csv(io.StringIO(cli("predict", "audit", "two.csv").out))
+    assert scored.score.tolist() == pytest.approx(model.predict_proba(X[:2])[:, 1], abs=1e-9)
+
+
+def test_a_model_fitted_on_categories_scores_them_from_a_file_that_has_none(cli):
+    rows = table(200)[["a", "colour", "y"]].astype({"colour": pd.CategoricalDtype(["red", "green", "blue"])})
+    X = rows.drop(columns="y")
+    model = XGBClassifier(n_estimators=5, enable_categorical=True).fit(X, rows.y)
+    audit = auditkit.audit(model, X, rows.y, test=(X, rows.y), n_jobs=1, only=["pr_threshold"], save_model=True)
+    audit.write("audit", "md")
+    blue = X[X.colour == "blue"]
+    blue.to_csv("blue.csv", index=False)
+    scored = pd.read_csv(io.StringIO(cli("predict", "audit", "blue.csv").out))
+    assert scored.score.tolist() == pytest.approx(model.predict_proba(blue)[:, 1], abs=1e-6)
 
 
 def test_an_audit_without_a_saved_model_says_how_to_get_one(cli, report):
