@@ -133,3 +133,9 @@ def test_rows_too_few_to_show_a_bias_earn_no_pass():
         errors_of(with_true_scores(rows, task="regression"), scores="p")[0].regression.verdict for rows in (50, 500)
     ]
     assert verdicts == ["too_few", "quiet"]
+
+
+def test_a_small_class_that_is_never_predicted_is_only_a_note():
+    frame = with_class_scores([0.6, 0.365, 0.035]).assign(p_c=0.0)
+    _, results = errors_of(frame, scores=list(frame.columns[:-1]))
+    assert [finding.severity for finding in found(results, "errors.class_missed")] == ["note"]

@@ -58,12 +58,13 @@ def _findings(classes: list[ClassErrors], shares: Array) -> list[Finding]:
     missed = [place for place, entry in enumerate(classes) if entry.missed]
     if not missed:
         return []
-    share = float(shares[missed].sum())
+    # Even the best model may never choose a small class, if another is always likelier.
+    is_large = shares[missed].max() >= CUTOFFS.missed_share
     return [
         Finding(
             code="errors.class_missed",
-            severity="warning" if share >= CUTOFFS.missed_share else "note",
-            facts={"name": classes[missed[0]].name, "share": share},
+            severity="warning" if is_large else "note",
+            facts={"name": classes[missed[0]].name, "share": float(shares[missed].sum())},
         )
     ]
 
