@@ -21,21 +21,24 @@ def failure(check: Check, error: BaseException) -> Outcome:
     return NotRun(status="failed", reason=f"It raised {type(error).__name__}."), []
 
 
-def _validated(check: Check, outcome: Outcome) -> Outcome:
+def _validated(check: Check, outcome: Outcome | NotRun) -> Outcome:
+    if isinstance(outcome, NotRun):
+        return outcome, []
     is_pair = isinstance(outcome, tuple) and len(outcome) == 2
-    if not is_pair or not isinstance(outcome[0], check.evidence | NotRun):
+    if not is_pair or not isinstance(outcome[0], check.evidence | NotRun) or not isinstance(outcome[1], list | tuple):
         raise TypeError(f"run must return a pair: its {check.evidence.__name__}, and a list of findings.")
-    findings = list(outcome[1])
-    for finding in findings:
+    for finding in outcome[1]:
         if not isinstance(finding, Finding) or finding.code not in check.codes:
             raise TypeError(f"run must give findings whose code is among the check's codes, got {finding!r}.")
-    return outcome[0], findings
+    return outcome[0], list(outcome[1])
 
 
 def _outcome_of(check: Check, context: Context) -> Outcome:
     try:
         reason = check.applies(context)
-        return _validated(check, check.run(context) if reason is None else (reason, []))
+        if not isinstance(reason, NotRun | None):
+            raise TypeError(f"applies must return None, not_applicable(reason) or not_tested(reason), got {reason!r}.")
+        return _validated(check, reason or check.run(context))
     except (Exception, SystemExit) as error:
         # An interruption, or an evaluation that was refused, ends the whole audit.
         if context.engine.closed:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from auditkit.checks.check import Check
-from auditkit.errors import InputError, suggest
+from auditkit.errors import InputError
 from auditkit.results.records import CODE_PATTERN, NAME_PATTERN
-from auditkit.stats.cutoffs import SHARED
+from auditkit.stats.cutoffs import SHARED, Cutoffs
 from auditkit.study import Study
 from auditkit.study.code import load_object
 
@@ -24,10 +24,7 @@ def _built_in() -> tuple[Check, ...]:
 CHECKS = _built_in()
 EVIDENCE = {check.name: check.evidence for check in CHECKS}
 """The model by which each stored section is read."""
-
-
-def cutoffs_of(checks: Iterable[Check]) -> list[tuple[str, float]]:
-    return [*SHARED, *(entry for check in checks for entry in check.cutoffs)]
+CUTOFFS = dict([*SHARED, *(entry for check in CHECKS for entry in check.cutoffs)])
 
 
 def _require_valid(check: object) -> None:
@@ -37,6 +34,8 @@ def _require_valid(check: object) -> None:
         raise InputError(f"A check's name must be lower-case letters, digits and underscores, got {check.name!r}.")
     if isinstance(check.codes, str) or not all(re.fullmatch(CODE_PATTERN, code) for code in check.codes):
         raise InputError(f"The codes of {check.name!r} must be a list such as ['{check.name}.too_high'].")
+    if not isinstance(check.cutoffs, Cutoffs):
+        raise InputError(f"The cutoffs of {check.name!r} must be an instance, such as Limits(), and not its class.")
     if check.core:
         raise InputError(f"The check {check.name!r} sets core, which is for the built-in seven. Leave it out.")
 
@@ -55,7 +54,6 @@ def battery_of(study: Study, folder: Path, given: Sequence[Check] = ()) -> tuple
     names = [check.name for check in checks]
     _require_distinct("name", names)
     _require_distinct("code", (code for check in checks for code in check.codes))
-    _require_distinct("cut-off", (name for name, _ in cutoffs_of(checks)))
     if unknown := [name for name in study.only if name not in names]:
-        raise InputError(f"only names {unknown[0]!r}, which is no check. {suggest(unknown[0], names)}")
+        raise InputError(f"only names {unknown[0]!r}, which is no check. Choose from {', '.join(names)}.")
     return checks

@@ -47,7 +47,7 @@ class Check:
     name: str
     """Its key in results.json, and the name of its folder of templates."""
     question: str
-    run: Callable[["Context"], Outcome]
+    run: Callable[["Context"], Outcome | NotRun]
     title: str | None = None
     """The heading of its section; by default, its name."""
     evidence: type[Evidence] = Evidence

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auditkit.checks.battery import failure
-from auditkit.checks.catalogue import CHECKS, cutoffs_of
+from auditkit.checks.catalogue import CHECKS, CUTOFFS
 from auditkit.checks.check import Check
 from auditkit.checks.gate import accept, judge_marks
 from auditkit.checks.leakage_ablation.evidence import Leakage, inflates_headline
 from auditkit.display.drawing import as_picture
-from auditkit.results import AddedCheck, Results, Sections, StoredCutoffs, verdict_of
+from auditkit.results import AddedCheck, Results, Sections, StatedCutoff, StoredCutoffs, verdict_of
 from auditkit.results.records import SEVERITIES, Evidence, Finding, NotRun, Outcome
 from auditkit.results.summary import DataSummary, Headline, ModelSummary, Provenance
+from auditkit.stats.cutoffs import Cutoffs
 from auditkit.study import Study
 
 
@@ -59,9 +60,14 @@ def _judge(subject: Subject, checks: Sequence[Check], outcomes: dict[str, Outcom
         checks=core,
         review=review,
         marks=marks,
-        cutoffs=StoredCutoffs.model_validate(dict(cutoffs_of(checks))),
+        cutoffs=StoredCutoffs.model_validate(CUTOFFS),
         provenance=subject.provenance,
     )
+
+
+def _stated(cutoffs: Cutoffs) -> dict[str, StatedCutoff]:
+    fields = type(cutoffs).model_fields
+    return {name: StatedCutoff(value=value, meaning=fields[name].description or name) for name, value in cutoffs}
 
 
 def results_of(subject: Subject, checks: Sequence[Check], outcomes: dict[str, Outcome]) -> Results:
@@ -82,6 +88,7 @@ def results_of(subject: Subject, checks: Sequence[Check], outcomes: dict[str, Ou
                 title=check.heading,
                 question=check.question,
                 codes=tuple(check.codes),
+                cutoffs=_stated(check.cutoffs),
                 pictures=pictures,
             )
         )

@@ -24,6 +24,7 @@ PALE = "#dfe9f1"
 WIDTH = 3.4
 HEIGHT = 2.15
 STYLE: dict[Any, Any] = {
+    "figure.figsize": (WIDTH, HEIGHT),
     "font.family": FAMILIES,
     "font.size": 9.5,
     "text.parse_math": False,

@@ -1,10 +1,11 @@
 """Figures, drawn from stored numbers."""
 
 import base64
+import contextlib
 import inspect
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib
@@ -12,6 +13,7 @@ import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
@@ -40,27 +42,43 @@ def _leave_to_the_viewer(text: Text, kind: str) -> None:
     text.draw = draw_as_text  # type: ignore[method-assign]
 
 
-def draw(chart: Chart, results: Results, section: str, kind: str = "svg") -> bytes:
+@contextlib.contextmanager
+def _house_style() -> Iterator[None]:
+    """The user's own matplotlib settings must not reach the report."""
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def _figure_of(drawn: Axes | Figure) -> Figure:
+    figure = drawn.get_figure(root=True)
+    assert figure is not None
+    return figure
+
+
+def _saved(figure: Figure, kind: str) -> bytes:
+    for text in figure.findobj(Text):
+        if not drawable(text.get_text()):
+            _leave_to_the_viewer(text, kind)
     stream = io.BytesIO()
-    # The user's own matplotlib settings must not reach the report.
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        axes = chart(results.sections[section], results)
-        key(axes)
-        figure = axes.get_figure(root=True)
-        assert figure is not None
-        for text in figure.findobj(Text):
-            if not drawable(text.get_text()):
-                _leave_to_the_viewer(text, kind)
-        figure.savefig(stream, format=kind, dpi=220, transparent=True, metadata=UNSTAMPED[kind])
+    figure.savefig(stream, format=kind, dpi=220, transparent=True, metadata=UNSTAMPED[kind])
     # PDF/A forbids interpolated images, and WeasyPrint interpolates unless told how to render them.
     return stream.getvalue().replace(b"<image ", b'<image image-rendering="optimizeQuality" ')
 
 
+def draw(chart: Chart, results: Results, section: str, kind: str = "svg") -> bytes:
+    with _house_style():
+        axes = chart(results.sections[section], results)
+        key(axes)
+        return _saved(_figure_of(axes), kind)
+
+
 def as_picture(chart: Chart, results: Results, section: str) -> Picture:
-    """A figure in a form that can be stored. Pixels, unlike SVG, can hold no script."""
+    """A team's figure in a form that can be stored. Pixels, unlike SVG, can hold no script."""
     caption = inspect.getdoc(chart) or chart.__name__.replace("_", " ").capitalize() + "."
-    return Picture(caption=caption, png=base64.b64encode(draw(chart, results, section, "png")).decode())
+    with _house_style():
+        figure = _figure_of(chart(results.sections[section], results))
+        figure.set_layout_engine("constrained")
+        return Picture(caption=caption, png=base64.b64encode(_saved(figure, "png")).decode())
 
 
 def as_image(picture: Picture, kind: str) -> bytes:

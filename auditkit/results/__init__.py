@@ -55,6 +55,11 @@ class Picture(Record):
     """In Base64."""
 
 
+class StatedCutoff(Record):
+    value: float
+    meaning: str
+
+
 class AddedCheck(Record):
     """All that a report needs of a team's own check, so that it renders without the check's code."""
 
@@ -62,6 +67,7 @@ class AddedCheck(Record):
     title: str
     question: str
     codes: tuple[str, ...]
+    cutoffs: dict[str, StatedCutoff] = {}
     pictures: tuple[Picture, ...] = ()
 
 

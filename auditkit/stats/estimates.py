@@ -22,6 +22,9 @@ class Estimate(Record):
     def margin(self) -> float:
         return (self.high - self.low) / 2
 
+    def negated(self) -> "Estimate":
+        return Estimate(value=-self.value, low=-self.high, high=-self.low, enough=self.enough)
+
     def against(self, least: float) -> GoalStatus:
         """Whether the whole interval reaches a mark, misses it, or straddles it."""
         if not self.enough or self.low < least <= self.high:

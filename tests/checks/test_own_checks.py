@@ -11,6 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 import auditkit
 from auditkit import Check, Evidence, Finding
+from auditkit.checks.catalogue import CHECKS, CUTOFFS
+from auditkit.stats.cutoffs import SHARED
 from tests.helpers import ROOT, Page, quick, table
 
 EXAMPLE = re.search(r"```py\n(.*?)```", (ROOT / "docs/own-checks.md").read_text("utf-8"), re.S)[1]
@@ -34,7 +36,7 @@ def test_the_manuals_example_trips_the_gate_and_renders_without_its_code(cli, em
     assert cli("run", "study.yml", "--only", "gaps", "--fail-on", "warning", "--format", "html").status == status
     stored = json.loads(Path("audit/results.json").read_text())
     assert stored["review"]["gaps"]["empty_share"].get("b", 0) == pytest.approx(emptied / 300)
-    assert stored["cutoffs"]["most_gaps"] == 0.2
+    assert stored["added_checks"][0]["cutoffs"]["most_gaps"]["value"] == 0.2
 
     Path("team.py").unlink()
     assert cli("render", "audit", "--out", "elsewhere", "--format", "html").status == 0
@@ -78,12 +80,23 @@ def test_a_faulty_check_is_never_dropped_in_silence(fault):
         ({"name": "baseline"}, "Two checks have the name"),
         ({"name": "My check"}, "lower-case"),
         ({"codes": ["leakage.feature"]}, "Two checks have the code"),
+        ({"cutoffs": auditkit.Cutoffs}, "must be an instance"),
         ({"codes": "quiet.loud"}, "must be a list"),
     ],
 )
 def test_a_check_that_would_clash_is_refused(fault, message):
     with pytest.raises(auditkit.InputError, match=message):
         own(replace(QUIET, **fault))
+
+
+def test_a_check_may_find_that_it_cannot_look():
+    section = own(replace(QUIET, run=lambda context: auditkit.not_tested("No dates."))).results.review.quiet
+    assert (section.status, section.applies, section.reason) == ("skipped", True, "No dates.")
+
+
+def test_no_two_built_in_checks_give_a_cutoff_one_name():
+    names = [name for declared in (SHARED, *(check.cutoffs for check in CHECKS)) for name, _ in declared]
+    assert sorted(names) == sorted(CUTOFFS)
 
 
 def test_a_teams_finding_can_be_accepted():
@@ -98,12 +111,12 @@ def test_a_part_fits_only_what_it_needs_and_is_never_clear(caplog):
     results = quick(table(600, text=False), LogisticRegression(), only="calibration")
     assert [name for name, section in results.sections.items() if section.status == "done"] == ["calibration"]
     assert (results.verdict, results.findings) == ("incomplete", ())
-    # The model and the constant guess, on five folds.
-    assert "10 fits made" in caplog.text
+    # The model and the constant guess on five folds, and trial fits; the ladder alone would add 25.
+    assert int(re.search(r"(\d+) fits made", caplog.text)[1]) < 15
 
 
 def test_a_misspelt_part_is_refused():
-    with pytest.raises(auditkit.InputError, match="Did you mean 'baseline'"):
+    with pytest.raises(auditkit.InputError, match="Choose from baseline, "):
         quick(table(), only="basline")
 
 
