@@ -186,5 +186,6 @@ def clean_report(runner: Resumable) -> str:
 
 
 def known_report(runner: Resumable) -> str:
-    rows = runner.map(known_run, [(entry["name"],) for entry in real.catalog()])
+    leaky = [entry["name"] for entry in real.catalog() if entry["known_leaks"] or entry["name"] in real.REPEATING]
+    rows = runner.map(known_run, [(name,) for name in leaky])
     return table(["Table", "Documented leaks", "Warnings and critical findings"], rows)
