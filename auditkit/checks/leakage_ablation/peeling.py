@@ -14,7 +14,7 @@ from auditkit.checks.leakage_ablation.screens import Family, flags_and_gaps, mea
 from auditkit.checks.leakage_ablation.solo import Solo
 from auditkit.data.splits import thin
 from auditkit.stats.cutoffs import SHARED
-from auditkit.stats.metrics import SQUARED_ERROR
+from auditkit.stats.metrics import SQUARED_ERROR, Scored
 from auditkit.stats.ranks import rank_correlations
 from auditkit.stats.scores import Score
 
@@ -127,6 +127,19 @@ class Peeler:
         others = less(self.names, family.names)
         return not self._hurts(self.score(others, family), self.score(others))
 
+    def _pattern_holds(self, family: Family, with_it: Score, without: Score) -> bool:
+        """Whether what a screen saw cuts the squared error: over all rows, or grossly in those that it gives away."""
+        scores = [score.under(SQUARED_ERROR) for score in (with_it, without)]
+        if self._hurts(scores[0], scores[1], SCREENED_GROWTH[family.kind]):
+            return True
+        if family.marked is None or not self._hurts(scores[0], scores[1], factor=1):
+            return False
+        marked = np.concatenate([family.marked[fold.test] for fold in self.probe.folds])
+        if not marked.any():
+            return False
+        there = [Score(SQUARED_ERROR, (Scored.join(score.parts).take(marked),), score.design) for score in scores]
+        return growth(*there) >= SHARED.suspect_growth
+
     def _carries(self, family: Family, rest: Names, crowded: bool) -> bool:
         """Whether the family restores what `rest` has lost, and stands out by itself."""
         if self.whole_target and any(map(self.solo.rebuilds, family.names)):
@@ -135,8 +148,7 @@ class Peeler:
             return False
         with_it = self.score(rest, family)
         without = self.score(rest)
-        factor = SCREENED_GROWTH.get(family.kind)
-        if factor and self._hurts(with_it.under(SQUARED_ERROR), without.under(SQUARED_ERROR), factor):
+        if family.kind in SCREENED_GROWTH and self._pattern_holds(family, with_it, without):
             return True
         if not self._hurts(with_it, without):
             return False

@@ -33,6 +33,8 @@ class Family:
     kind: Kind = "column"
     combined: Column | None = None
     """The column that the members make together, which trees would not find for themselves."""
+    marked: Array | None = None
+    """Whether each row is one that the family gives away, where it gives away only some."""
 
 
 def members_of(families: Iterable[Family]) -> set[str]:
@@ -51,25 +53,30 @@ def _giveaway(marked: Array, strata: Array, purity: float, surprise: float) -> f
     return base if counts[level] >= purity * size and chance < surprise else None
 
 
+def _given_away_by_gaps(table: Table, codes: Array) -> Array | None:
+    """The rows with a gap, or those without, if they all but share an outcome."""
+    outcomes = [table.task.strata(table.y)]
+    if not table.task.classifies:
+        outcomes.append((table.y > np.median(table.y)).astype(int))
+    for side in (codes < 0, codes >= 0):
+        if any(_giveaway(side, outcome, CUTOFFS.gap_purity, CUTOFFS.gap_chance) for outcome in outcomes):
+            return side
+    return None
+
+
 def flags_and_gaps(table: Table, names: tuple[str, ...]) -> list[Family]:
     """Rare marks that each give away a few rows, as one family; and columns whose gaps give rows away."""
     strata = table.task.strata(table.y)
     flags = []
     families = []
-    outcomes = [strata] if table.task.classifies else [strata, (table.y > np.median(table.y)).astype(int)]
     for name in names:
         codes = table.columns[name].codes
-        usual = np.bincount(codes + 1).argmax() - 1
-        rare = codes != usual
+        rare = codes != np.bincount(codes + 1).argmax() - 1
         base = _giveaway(rare, strata, CUTOFFS.flag_purity, CUTOFFS.screen_chance)
         if base and base <= CUTOFFS.flag_outcome_share and rare.mean() <= CUTOFFS.flag_share:
             flags.append(name)
-        elif any(
-            _giveaway(side, split, CUTOFFS.gap_purity, CUTOFFS.gap_chance)
-            for side in (codes < 0, codes >= 0)
-            for split in outcomes
-        ):
-            families.append(Family((name,), "gaps"))
+        elif np.any(codes < 0) and (marked := _given_away_by_gaps(table, codes)) is not None:
+            families.append(Family((name,), "gaps", marked=marked))
     return [Family(tuple(flags), "flags"), *families] if flags else families
 
 
