@@ -20,6 +20,7 @@ from auditkit.selection.fitted import FittedScores, score_fitted
 from auditkit.selection.learning import gain_from_all_rows
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.metrics import Scored
+from auditkit.stats.scorer import Unscorable
 from auditkit.stats.scores import Design, Score, best_constant, compare
 
 
@@ -110,42 +111,83 @@ class Evaluation:
         )
 
 
+def _single(dataset: Dataset, part: Scored) -> Score:
+    return Score(dataset.metric, (part,), Design(dataset.table.task.scarce(part.y)))
+
+
+def _guess(dataset: Dataset, part: Scored) -> Score:
+    return best_constant(_single(dataset, part), dataset.metric, dataset.table.task.classifies)
+
+
+def _without_holdout(dataset: Dataset, selection: Selection, engine: Engine) -> Evaluation:
+    audited = selection.audited
+    table = dataset.table
+    if dataset.study.scores:
+        # Given scores were fitted on no fold of ours, so all the rows make one sample.
+        rows = np.arange(len(table))
+        jobs = [Job(recipe, table, (), Split(rows, rows)) for recipe in (audited.recipe, Constant())]
+        predicted, guessed = engine.parts(jobs)
+        score = _single(dataset, predicted)
+        return Evaluation(score, _guess(dataset, guessed), "scores", None, judged_of(score, table, rows))
+    rows = np.concatenate([fold.test for fold in dataset.plan.folds])
+    return Evaluation(
+        score=audited.score,
+        constant=selection.constant.score,
+        basis="cross_validation",
+        overlap=None,
+        judged=judged_of(audited.score, table, rows),
+        optimism=selection.optimism,
+        pessimism=gain_from_all_rows(dataset, engine, audited),
+    )
+
+
+def _enough(holdout: Holdout, keep: Array) -> bool:
+    """Whether these of the held-out rows can be scored."""
+    table = holdout.table
+    rows = holdout.split.test[keep]
+    return bool(scorable(table, (Split(holdout.split.train, rows),))) and table.task.scarce(table.y[rows]) > 2
+
+
+def _near_copies(dataset: Dataset, holdout: Holdout, predicted: Scored, clean: Array) -> Array:
+    """Test rows that are close to a training row. That matters only if the model does better for it."""
+    none = np.zeros(len(clean), dtype=bool)
+    if not clean.any() or not dataset.plain():
+        return none
+    split = holdout.split
+    near = np.isin(split.test, near_twins(holdout.table, dataset.plain(), split.test[clean], split.train)[0])
+    far = clean & ~near
+    if not near.any() or not _enough(holdout, far):
+        return near
+    if not _enough(holdout, near):
+        return none
+    gain = compare(_single(dataset, predicted.take(near)), _single(dataset, predicted.take(far)), paired=False)
+    return near if gain.low > 0 else none
+
+
+def _clean_rows(dataset: Dataset, holdout: Holdout, predicted: Scored) -> tuple[Array, Overlap | None]:
+    """Which held-out rows overlap no training row, and an account of the rest."""
+    clean = ~(holdout.copied | holdout.shares_group)
+    if not holdout.supplied:
+        return clean, None
+    near = _near_copies(dataset, holdout, predicted, clean)
+    clean &= ~near
+    if clean.all():
+        return clean, None
+    return clean, Overlap(
+        copies=int(holdout.copied.sum()),
+        near_copies=int(near.sum()),
+        shared_groups=int(holdout.shares_group.sum()),
+        rows=len(clean),
+        with_them=_single(dataset, predicted),
+    )
+
+
 def _evaluate(
     dataset: Dataset, holdout: Holdout | None, selection: Selection, engine: Engine, fitted: Recipe | None
 ) -> Evaluation:
-    audited = selection.audited
-    task = dataset.table.task
-
-    def single(part: Scored) -> Score:
-        return Score(dataset.metric, (part,), Design(task.scarce(part.y)))
-
-    def without_holdout(overlap: Overlap | None = None) -> Evaluation:
-        if not dataset.study.scores:
-            rows = np.concatenate([fold.test for fold in dataset.plan.folds])
-            guess = selection.constant.score
-            return Evaluation(
-                audited.score,
-                guess,
-                "cross_validation",
-                overlap,
-                judged_of(audited.score, dataset.table, rows),
-                selection.optimism,
-                gain_from_all_rows(dataset, engine, audited),
-            )
-        # Given scores were fitted on no fold of ours, so all the rows make one sample.
-        rows = np.arange(len(dataset.table))
-        jobs = [Job(recipe, dataset.table, (), Split(rows, rows)) for recipe in (audited.recipe, Constant())]
-        scores, guess = map(single, engine.parts(jobs))
-        return Evaluation(
-            scores,
-            best_constant(guess, dataset.metric, task.classifies),
-            "scores",
-            overlap,
-            judged_of(scores, dataset.table, rows),
-        )
-
     if holdout is None:
-        return without_holdout()
+        return _without_holdout(dataset, selection, engine)
+    audited = selection.audited
     table = holdout.table
     split = holdout.split
     if not scorable(table, (split,)):
@@ -153,38 +195,24 @@ def _evaluate(
     jobs = [Job(fitted or audited.recipe, table, audited.columns, split), Job(Constant(), table, (), split)]
     try:
         predicted, guessed = engine.parts(jobs)
+        clean, overlap = _clean_rows(dataset, holdout, predicted)
+        if overlap is not None and not _enough(holdout, clean):
+            return replace(_without_holdout(dataset, selection, engine), overlap=overlap)
+        score = _single(dataset, predicted.take(clean))
     except Exception as error:
-        if selection.built_in:
+        if selection.built_in and not isinstance(error, Unscorable):
             raise
         raise InputError(f"The model could not score the held-out rows: {type(error).__name__}: {error}") from error
-
-    def usable(keep: Array) -> bool:
-        return bool(scorable(table, (Split(split.train, split.test[keep]),))) and task.scarce(predicted.y[keep]) > 2
-
-    clean = ~(holdout.copied | holdout.shares_group)
-    overlap = None
-    if holdout.supplied:
-        near = np.zeros(len(clean), dtype=bool)
-        if clean.any() and dataset.plain():
-            near = np.isin(split.test, near_twins(table, dataset.plain(), split.test[clean], split.train)[0])
-        if near.any() and usable(clean & ~near):
-            # Closeness to a training row matters only if the model does better for it.
-            sides = [single(predicted.take(keep)) for keep in (near, clean & ~near) if usable(keep)]
-            near &= len(sides) == 2 and compare(sides[0], sides[1], paired=False).low > 0
-        clean &= ~near
-        if not clean.all():
-            copies, near_copies, shared = (int(mask.sum()) for mask in (holdout.copied, near, holdout.shares_group))
-            overlap = Overlap(copies, near_copies, shared, len(clean), single(predicted))
-            if not usable(clean):
-                return without_holdout(overlap)
-    score = single(predicted.take(clean))
-    basis: Basis = "test_table" if holdout.supplied else "holdout"
-    guess = best_constant(single(guessed.take(clean)), dataset.metric, task.classifies)
-    unweighted = holdout.supplied and bool(np.ptp(predicted.weights[clean]) == 0 < np.ptp(table.weights))
     rows = split.test[clean]
-    judged = judged_of(score, table, rows)
     return Evaluation(
-        score, guess, basis, overlap, judged, prefitted=fitted is not None, unweighted=unweighted, held_out=rows
+        score=score,
+        constant=_guess(dataset, guessed.take(clean)),
+        basis="test_table" if holdout.supplied else "holdout",
+        overlap=overlap,
+        judged=judged_of(score, table, rows),
+        prefitted=fitted is not None,
+        unweighted=holdout.supplied and bool(np.ptp(predicted.weights[clean]) == 0 < np.ptp(table.weights)),
+        held_out=rows,
     )
 
 

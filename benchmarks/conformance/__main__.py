@@ -1,6 +1,7 @@
 """Does the headline equal the owner's own call? `python -m benchmarks.conformance [--model TEXT]`."""
 
 import argparse
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -17,6 +18,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("out/conformance"), help="delete it after changing the code")
     options = parser.parse_args()
     cases = [case for case in all_cases() if options.model in case.model]
+    # So that a run which is stopped has covered a fair sample.
+    random.Random(0).shuffle(cases)
     runner = Resumable(options.out, 1, options.jobs)
     if options.whole:
         names = list(dict.fromkeys(case.model for case in cases))
