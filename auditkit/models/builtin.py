@@ -96,15 +96,15 @@ class Scikit(Recipe):
 
 
 def boosting(seed: int) -> Boosting:
-    sampled = {"subsample": 0.8, "colsample_bytree": 0.8, "reg_lambda": 1.0}
+    sampled = {"subsample": 0.8, "colsample_bytree": 0.8}
     return Boosting(
         name="XGBoost",
         seed=seed,
         space={name: span for name, span in space_of("XGB").items() if name != "n_estimators"},
         starts=(
-            {"max_depth": 2, "learning_rate": 0.2, "min_child_weight": 2.0, **sampled},
-            {"max_depth": 4, "learning_rate": 0.1, "min_child_weight": 5.0, **sampled},
-            {"max_depth": 7, "learning_rate": 0.1, "min_child_weight": 1.0, **sampled},
+            {"max_depth": 2, "learning_rate": 0.2, "min_child_weight": 2.0, "reg_lambda": 1.0, **sampled},
+            {"max_depth": 5, "learning_rate": 0.07, "min_child_weight": 4.0, "reg_lambda": 5.0, **sampled},
+            {"max_depth": 8, "learning_rate": 0.07, "min_child_weight": 5.0, "reg_lambda": 10.0, **sampled},
         ),
     )
 

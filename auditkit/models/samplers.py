@@ -10,6 +10,8 @@ from sklearn.model_selection import ParameterGrid
 from auditkit.models.surrogate import CANDIDATES, expected_improvement, fit_surrogate, from_cube, to_cube
 from auditkit.study.blocks import Method, Range
 
+BATCH = 4
+"""Trials drawn before any of them is scored. It is fixed, so that the cores do not shape the search."""
 RANDOM_SHARE = 0.4
 """Of a guided search's budget, spent before any guidance."""
 
@@ -82,7 +84,8 @@ def open_study(
         sampler = GaussianProcessSampler(space, blind, seed)
         drawn = ["random"] * blind + ["gp"] * budget
     elif method == "tpe":
-        blind = max(blind, len(starts) + 1)
+        # A batch is guided only by the batches before it, so the blind trials fill whole ones.
+        blind = max(blind // BATCH * BATCH, BATCH, len(starts) + 1)
         queued = list(starts)
         sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=blind)
         drawn = ["start"] * len(starts) + ["random"] * (blind - len(starts)) + ["tpe"] * budget

@@ -12,7 +12,7 @@ from auditkit.data.splits import cut_down
 from auditkit.engine.core import Engine, design_of
 from auditkit.engine.job import Job
 from auditkit.models.recipe import Recipe
-from auditkit.models.samplers import distributions, open_study
+from auditkit.models.samplers import BATCH, distributions, open_study
 from auditkit.models.surrogate import headroom, to_cube
 from auditkit.models.work import work_of
 from auditkit.selection.budget import affordable_trials, trial_folds
@@ -23,8 +23,6 @@ from auditkit.stats.scores import Score, optimism_of_best
 from auditkit.study.blocks import Method, Range
 from auditkit.study.effort import EFFORTS
 
-BATCH = 4
-"""Trials drawn before any of them is scored. It is fixed, so that the cores do not shape the search."""
 SETTLING_FOLDS = 2
 PRUNE_MARGIN = 0.15
 """How far behind a trial may fall and go on, in standard errors of the folds run so far."""
