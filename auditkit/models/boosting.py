@@ -14,7 +14,10 @@ from auditkit.models.recipe import Model, Prediction, Recipe
 from auditkit.stats.arrays import Array
 
 DEFAULT_ROUNDS = 100
-MOST_ROUNDS = 800
+DEFAULT_DEPTH = 6
+SHALLOWEST = 3
+DEEPEST = 10
+"""A tree is budgeted as if its depth were between these."""
 STRIDE = 10
 """Rounds between looks at the stopping rows."""
 PATIENCE = 2
@@ -74,17 +77,20 @@ class BoostedModel(Model):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Boosting(Recipe):
-    """`n_estimators=None` asks for early stopping."""
+    """`n_estimators=None` asks for early stopping, within `most_rounds`."""
 
     @property
     def tunable(self) -> set[str]:
         return set(xgboost.XGBRegressor().get_params())
 
-    def trial(self, params: dict[str, Any]) -> Self:
-        return replace(self, params={"max_bin": SEARCH_BINS, "n_estimators": None, **params})
+    def trial(self, params: dict[str, Any], tree_levels: int) -> Self:
+        depth = min(params.get("max_depth", DEFAULT_DEPTH) or DEEPEST, DEEPEST)
+        stopping = {"n_estimators": None, "most_rounds": tree_levels // max(depth, SHALLOWEST)}
+        return replace(self, params={"max_bin": SEARCH_BINS, **stopping, **params})
 
     def settled(self, rounds: list[int]) -> Self:
-        return replace(self, params={**self.params, "n_estimators": int(np.median(rounds))})
+        params = {name: value for name, value in self.params.items() if name != "most_rounds"}
+        return replace(self, params={**params, "n_estimators": int(np.median(rounds))})
 
     def fit(self, train: Batch) -> BoostedModel:
         task = train.table.task
@@ -97,6 +103,7 @@ class Boosting(Recipe):
             "verbosity": 0,
         }
         rounds = params.pop("n_estimators", DEFAULT_ROUNDS)
+        most_rounds = params.pop("most_rounds", DEFAULT_ROUNDS)
         bins = params["max_bin"]
         stopping = None if rounds else train.form(("stopping", bins), lambda: _stopping_matrices(train, bins))
         if stopping is None:
@@ -110,7 +117,7 @@ class Boosting(Recipe):
         booster = xgboost.Booster(params, [growing, watched])
         losses = list[float]()
         # xgboost.train scores the watched rows after every tree, which doubles the time of a small fit.
-        for step in range(MOST_ROUNDS):
+        for step in range(most_rounds):
             booster.update(growing, step)
             if (step + 1) % STRIDE == 0:
                 losses.append(float(booster.eval(watched).rpartition(":")[2]))

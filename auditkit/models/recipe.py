@@ -73,8 +73,8 @@ class Recipe(ABC):
     def fingerprint(self, train: Batch) -> str:
         return digest(type(self).__name__, self.name, sorted(self.params.items()), self.seed)
 
-    def trial(self, params: dict[str, Any]) -> Self:
-        """The recipe as a search tries it."""
+    def trial(self, params: dict[str, Any], tree_levels: int) -> Self:
+        """The recipe as a search tries it. One that chooses its number of trees keeps trees × depth to the limit."""
         return replace(self, params=params)
 
     def reseeded(self, seed: int) -> Self:

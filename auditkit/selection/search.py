@@ -106,6 +106,9 @@ class _Race:
         self.design = replace(design_of(table, self.folds), inflation=1.0)
         self.start = self.run(default.recipe, None)
 
+    def recipe_for(self, params: dict[str, Any]) -> Recipe:
+        return self.default.recipe.trial(params, EFFORTS[self.dataset.study.effort].tree_levels)
+
     def jobs(self, recipe: Recipe) -> list[Job]:
         return [Job(recipe, self.dataset.table, self.default.columns, fold) for fold in self.folds]
 
@@ -136,7 +139,7 @@ class _Race:
     def trial(self, entry: tuple[dict[str, Any], str], leader: Score) -> Trial | Exception:
         params, sampler = entry
         try:
-            score = self.run(self.default.recipe.trial(params), leader if self.racing else None)
+            score = self.run(self.recipe_for(params), leader if self.racing else None)
             if not np.isfinite(score.value):
                 raise ValueError("the score is not a number")
         except Exception as error:  # Some settings are expected to fail; the search reports if all do.
@@ -182,7 +185,7 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
         raise SearchFailed(f"Every tuning trial failed. The first: {type(errors[0]).__name__}: {errors[0]}")
 
     best = max(trials, key=lambda trial: trial.value)
-    winner = race.settle(recipe.trial(best.params))
+    winner = race.settle(race.recipe_for(best.params))
     score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
     values = np.array([trial.value for trial in trials])
     # The folds that the search left out chose nothing, so they flatter nothing.

@@ -14,6 +14,7 @@ class Effort(BaseModel):
     trials: int = Field(description="Trials of the main search")
     fewest_trials: int = Field(description="The same, however much a fit costs")
     search_work: float = Field(description="Work that the trials above the fewest must fit into")
+    tree_levels: int = Field(description="Trees times depth of a tuned XGBoost model, at most")
     side_trials: int = Field(description="Trials for the ladder's winner, if it is not a boosted model")
     search_rows: int = Field(description="Training rows of a trial, and scored rows, at most")
     probe_rows: int = Field(description="Training rows of a leakage probe or an explanation's refit, at most")
@@ -28,6 +29,7 @@ EFFORTS: dict[EffortName, Effort] = {
         trials=10,
         fewest_trials=8,
         search_work=1.0,
+        tree_levels=1600,
         side_trials=3,
         search_rows=15_000,
         probe_rows=6_000,
@@ -40,6 +42,7 @@ EFFORTS: dict[EffortName, Effort] = {
         trials=22,
         fewest_trials=12,
         search_work=3.0,
+        tree_levels=2400,
         side_trials=6,
         search_rows=40_000,
         probe_rows=15_000,
@@ -52,6 +55,7 @@ EFFORTS: dict[EffortName, Effort] = {
         trials=80,
         fewest_trials=40,
         search_work=200.0,
+        tree_levels=9000,
         side_trials=24,
         search_rows=200_000,
         probe_rows=60_000,

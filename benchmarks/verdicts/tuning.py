@@ -10,12 +10,14 @@ from sklearn.tree import DecisionTreeRegressor
 from auditkit.checks.context import Context
 from auditkit.checks.tuning_plateau.evidence import TuningPlateau
 from auditkit.models.surrogate import from_cube
+from auditkit.study.effort import EFFORTS
 from benchmarks.runner import Resumable
 from benchmarks.verdicts import populations as p
 from benchmarks.verdicts.designs import LOGISTIC, Design, Record, calls, on_rest
 from benchmarks.verdicts.tables import Records, by, table
 
 ROWS = 500
+LEVELS = EFFORTS["thorough"].tree_levels
 JUDGING_ROWS = 3000
 REFERENCE_SEED = 10_000
 REFERENCE_TRIALS = 300
@@ -53,7 +55,7 @@ def reference_run(name: str) -> Record:
         points = np.random.default_rng(0).random((REFERENCE_TRIALS, len(recipe.space)))
 
         def score(params: Record) -> float:
-            return context.dataset.metric.value(on_rest(context, recipe.trial(params), rest[:JUDGING_ROWS]))
+            return context.dataset.metric.value(on_rest(context, recipe.trial(params, LEVELS), rest[:JUDGING_ROWS]))
 
         return max((from_cube(recipe.space, point) for point in points), key=score)
 
@@ -71,7 +73,7 @@ def tuning_run(name: str, seed: int, reference: Record) -> Record:
         reached = max(found.default, found.tuned, key=lambda candidate: candidate.value)
         best, own = (
             context.dataset.metric.value(on_rest(context, recipe, rest[:JUDGING_ROWS]))
-            for recipe in (found.default.recipe.trial(reference), reached.recipe)
+            for recipe in (found.default.recipe.trial(reference, LEVELS), reached.recipe)
         )
         return {"verdict": outcome[0].verdict, "left": (best - own) / outcome[0].floor}
 

@@ -9,6 +9,7 @@ from auditkit.data.splits import cut_down
 from auditkit.data.table import Split
 from auditkit.engine.job import Job
 from auditkit.results.records import Finding
+from auditkit.selection.budget import explained_rows
 from auditkit.stats.estimates import Estimate
 
 LISTED_DRIVERS = 3
@@ -18,8 +19,9 @@ def leading_drivers(context: Context, names: Names, count: int) -> tuple[HonestD
     """Those of the audited recipe on these columns, by mean absolute SHAP value."""
     table = context.dataset.table
     fold = cut_down(table, context.dataset.plan.working[-1], row_budget(context, table), context.seed, names)
-    rows = np.random.default_rng(context.seed).permutation(fold.test)[: context.effort.explained_rows]
-    job = Job(context.selection.audited.recipe, table, names, Split(fold.train, rows), explain=True)
+    recipe = context.selection.audited.recipe
+    rows = np.random.default_rng(context.seed).permutation(fold.test)[: explained_rows(context.dataset, recipe, names)]
+    job = Job(recipe, table, names, Split(fold.train, rows), explain=True)
     values = context.engine.fits([job])[0].contributions
     importance = np.abs(values - values.mean(axis=0)).sum(axis=2).mean(axis=0)
     return tuple(

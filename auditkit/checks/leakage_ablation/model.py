@@ -75,11 +75,10 @@ def _far_above(context: Context, model: Probe, probe: Probe, names: Names) -> li
 
     def explains(name: str) -> bool:
         """The lead goes with the column, yet the probe never missed it. An honest driver serves them both."""
-        without = model.score(less(names, (name,)))
-        lead_gone = growth(without, probed) < SHARED.split_growth
-        if not lead_gone or not hurts(own, without, SHARED.suspect_growth):
+        if hurts(probed, probe.score(less(plain, (name,))), SHARED.split_growth):
             return False
-        return not hurts(probed, probe.score(less(plain, (name,))), SHARED.split_growth)
+        without = model.score(less(names, (name,)))
+        return growth(without, probed) < SHARED.split_growth and hurts(own, without, SHARED.suspect_growth)
 
     leads = [driver.name for driver in leading_drivers(context, names, LEADS)]
     if culprits := tuple(name for name in leads if explains(name)):
