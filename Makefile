@@ -58,7 +58,7 @@ error-rates: $(VENV)/.installed
 speed: $(VENV)/.installed
 	$(PYTHON) -m venv .peers
 	.peers/bin/python -m pip install --quiet --requirement benchmarks/speed/peers.txt
-	$(BIN)/python -m benchmarks.speed $(PARTS)
+	$(BIN)/python -m benchmarks.speed $(PARTS) $(OPTIONS)
 
 # The files under docs/ that are printed from the code.
 generated: $(VENV)/.installed

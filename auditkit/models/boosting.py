@@ -88,6 +88,9 @@ class Boosting(Recipe):
         stopping = {"n_estimators": None, "most_rounds": tree_levels // max(depth, SHALLOWEST)}
         return replace(self, params={"max_bin": SEARCH_BINS, **stopping, **params})
 
+    def ran_out(self, rounds: list[int]) -> bool:
+        return self.params["n_estimators"] is None and bool(np.median(rounds) > self.params["most_rounds"] - STRIDE)
+
     def settled(self, rounds: list[int]) -> Self:
         params = {name: value for name, value in self.params.items() if name != "most_rounds"}
         return replace(self, params={**params, "n_estimators": int(np.median(rounds))})

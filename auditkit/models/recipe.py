@@ -80,6 +80,10 @@ class Recipe(ABC):
     def reseeded(self, seed: int) -> Self:
         return replace(self, seed=seed)
 
+    def ran_out(self, rounds: list[int]) -> bool:
+        """Whether a trial whose fits chose these numbers of trees was still gaining at its limit."""
+        return False
+
     def settled(self, rounds: list[int]) -> Self:
         """A trial's recipe, with what its fits chose for themselves written into the parameters."""
         return self

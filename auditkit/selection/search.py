@@ -69,6 +69,8 @@ class Search:
     headroom: float
     exhausted: bool
     """Whether the space is a list of choices, all of which were tried."""
+    out_of_trees: bool
+    """Whether the winner was still gaining when it had all the trees that the effort allows."""
     folds: int
     rows: int
 
@@ -112,13 +114,13 @@ class _Race:
     def jobs(self, recipe: Recipe) -> list[Job]:
         return [Job(recipe, self.dataset.table, self.default.columns, fold) for fold in self.folds]
 
-    def settle(self, recipe: Recipe) -> Recipe:
+    def rounds_of(self, recipe: Recipe) -> list[int]:
         """More rows bear more trees, so after a race on fewer their number is found again on whole folds."""
         jobs = self.jobs(recipe)
         whole = self.dataset.plan.working[-SETTLING_FOLDS:]
         if len(self.folds[-1].train) < len(whole[-1].train):
             jobs = [replace(jobs[0], split=fold) for fold in whole]
-        return recipe.settled([fit.rounds for fit in self.engine.fits(jobs)])
+        return [fit.rounds for fit in self.engine.fits(jobs)]
 
     def run(self, recipe: Recipe, leader: Score | None) -> Score:
         metric = self.dataset.metric
@@ -185,7 +187,9 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
         raise SearchFailed(f"Every tuning trial failed. The first: {type(errors[0]).__name__}: {errors[0]}")
 
     best = max(trials, key=lambda trial: trial.value)
-    winner = race.settle(race.recipe_for(best.params))
+    unsettled = race.recipe_for(best.params)
+    rounds = race.rounds_of(unsettled)
+    winner = unsettled.settled(rounds)
     score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
     values = np.array([trial.value for trial in trials])
     # The folds that the search left out chose nothing, so they flatter nothing.
@@ -202,6 +206,7 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
         failed=len(errors),
         headroom=0.0 if exhausted else headroom(to_cube(recipe.space, [trial.params for trial in trials]), values),
         exhausted=exhausted,
+        out_of_trees=unsettled.ran_out(rounds),
         folds=len(race.folds),
         rows=max(len(fold.train) for fold in race.folds),
     )

@@ -56,6 +56,8 @@ class TuningPlateau(Evidence):
     verdict: Verdict
     outgrown: bool = False
     """Whether the trials ran on a sample of the rows, and their winner loses to the defaults on all of them."""
+    out_of_trees: bool = False
+    """Whether the best settings were still gaining at the effort's limit on trees."""
     floor: float
     headroom: float
     ceiling: float

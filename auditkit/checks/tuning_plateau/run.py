@@ -52,6 +52,10 @@ def _outgrown(context: Context, leading: SearchSummary) -> bool:
     return sampled and leading.gain.verdict == "worse"
 
 
+def _out_of_trees(selection: Selection) -> bool:
+    return max(selection.searches.main, key=lambda found: found.tuned.value).out_of_trees
+
+
 def _verdict(context: Context, searches: Sequence[SearchSummary], ceiling: float) -> Verdict:
     main = searches[0]
     leading = max(searches, key=_reached)
@@ -61,7 +65,7 @@ def _verdict(context: Context, searches: Sequence[SearchSummary], ceiling: float
         return "go_on"
     too_short = len(main.trials) < CUTOFFS.plateau_trials and not context.selection.searches.main[0].exhausted
     much_left = _headroom(searches, context.dataset.metric) > context.selection.floor
-    if too_short or much_left or _outgrown(context, leading):
+    if too_short or much_left or _outgrown(context, leading) or _out_of_trees(context.selection):
         return "undecided"
     goal = context.dataset.study.goal
     if goal is not None and ceiling < goal and context.evaluation.headline.against(goal) == "missed":
@@ -95,6 +99,7 @@ def _evidence(context: Context) -> TuningPlateau:
     return TuningPlateau(
         verdict=_verdict(context, searches, ceiling),
         outgrown=_outgrown(context, max(searches, key=_reached)),
+        out_of_trees=_out_of_trees(selection),
         floor=floor,
         headroom=_headroom(searches, metric),
         ceiling=ceiling,
