@@ -22,7 +22,9 @@ def cutoffs():
     lines += ["", "Effort changes how much work is done, never a cut-off.", ""]
     lines += [f"| Budget | {' | '.join(EFFORTS)} |", "|---|" + "--:|" * len(EFFORTS)]
     for name, field in Effort.model_fields.items():
-        lines.append(f"| {field.description} | {' | '.join(f'{getattr(e, name):,}' for e in EFFORTS.values())} |")
+        lines.append(
+            f"| `{name}`: {field.description} | {' | '.join(f'{getattr(e, name):,}' for e in EFFORTS.values())} |"
+        )
     return "\n".join(lines) + "\n"
 
 

@@ -12,7 +12,7 @@ class Effort(BaseModel):
     """
 
     trials: int = Field(description="Trials of the main search")
-    fewest_trials: int = Field(description="The same, however much a fit costs")
+    fewest_trials: int = Field(description="Trials of the main search, however much a fit costs")
     search_work: float = Field(description="Work that the trials above the fewest must fit into")
     tree_levels: int = Field(description="Trees times depth of a tuned XGBoost model, at most")
     side_trials: int = Field(description="Trials for the ladder's winner, if it is not a boosted model")

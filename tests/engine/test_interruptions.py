@@ -15,13 +15,13 @@ SIGNAL_MIDWAY = """
 import itertools, os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with it ignored.
 from auditkit.cli import main
-from auditkit.engine.local import Local
-count, fit = itertools.count(), Local.fit
+from auditkit.engine.helped import Helped
+count, fit = itertools.count(), Helped.fit
 def fit_or_signal(self, job):
-    if next(count) == 110:
+    if next(count) == 70:
         os.kill(os.getpid(), int(sys.argv[1]))
     return fit(self, job)
-Local.fit = fit_or_signal
+Helped.fit = fit_or_signal
 main(sys.argv[2:])
 """
 
@@ -40,7 +40,7 @@ def test_a_stopped_run_writes_nothing_and_the_next_resumes_to_the_same_bytes(cli
     assert cli(*RUN).status == 0
     assert contents("audit") == contents(report / "audit")
     made, recalled = map(int, re.findall(r"\d+", Path("audit/audit.log").read_text().splitlines()[-1]))
-    assert made > 0 and recalled > 100
+    assert made > 0 and recalled > 60
 
 
 def test_two_runs_at_once_share_a_cache_and_a_folder(report):
