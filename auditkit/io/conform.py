@@ -79,7 +79,8 @@ class Conformer:
         if stray.any() and self.type.labels:
             return values.astype(object).mask(stray, texts.astype(object))
         unknown = texts[stray & ~texts.isin(self.type.levels)]
-        if not spellings.are_few(unknown.index):
+        # Where the owner keeps the column as text, words are no sign of a wrong file.
+        if not spellings.are_few(unknown.index) and not self.type.saved_as_text:
             fix = "List words for a gap in data.missing, or name the column under `categorical` if it holds codes"
             raise self._misfit("numbers", spellings, unknown, fix)
         if stray.any():

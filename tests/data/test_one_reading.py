@@ -9,6 +9,8 @@ import pytest
 from auditkit.data.dataset import build_dataset
 from auditkit.data.inputs import load_inputs
 from auditkit.errors import InputError
+from auditkit.io.cells import tidy
+from auditkit.io.raw import Hints
 from auditkit.io.read import read_table
 from auditkit.study import build_study
 from auditkit.study.blocks import ReadOptions
@@ -106,6 +108,22 @@ def test_a_code_that_was_saved_as_a_number_finds_its_level():
     later = read_table(Path("later.parquet"), ReadOptions(), like=like)
     assert later.frame["x"].tolist() == ["02134", "1.10", "7"]
     assert "x" not in later.given
+
+
+@pytest.mark.parametrize(
+    "cells", [[1, 2], [0.5, 1.5], [True, False], ["a", "b"], [DAY, DAY], pd.Categorical(["a", "b"])]
+)
+def test_a_later_frame_may_have_nothing_in_a_column(cells):
+    like = tidy(pd.DataFrame({"x": cells}), ReadOptions()).schema
+    later = tidy(pd.DataFrame({"x": [None, None]}), ReadOptions(), Hints(like=like))
+    assert listed(later.frame["x"]) == [None, None]
+
+
+def test_words_under_digits_that_were_passed_as_text_reach_the_model():
+    like = tidy(pd.DataFrame({"x": ["10001", "94105"]}), ReadOptions()).schema
+    later = tidy(pd.DataFrame({"x": ["10001", "K1A", "M5V"]}), ReadOptions(), Hints(like=like))
+    assert listed(later.frame["x"]) == [10001, None, None]
+    assert later.given["x"].tolist() == ["10001", "K1A", "M5V"]
 
 
 def test_a_declared_category_keeps_its_spelling():
