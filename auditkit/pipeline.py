@@ -30,7 +30,7 @@ from auditkit.models.rehearsal import rehearse
 from auditkit.results import Results
 from auditkit.results.provenance import Origin, input_files, provenance
 from auditkit.results.records import Outcome
-from auditkit.row_file import RowFile
+from auditkit.rows.file import RowFile
 from auditkit.saved.file import save
 from auditkit.selection.ablation import Ablation
 from auditkit.selection.audited import adapters_of, model_summary, prefitted, with_threshold_in_use

@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from auditkit.data.target import spell
 from auditkit.data.task import Task
 from auditkit.stats.arrays import Array, Rows
 
@@ -82,6 +83,10 @@ class Column:
     @cached_property
     def given_digest(self) -> str:
         return str(joblib.hash((self.given, self.written)))
+
+    def is_level(self, name: str) -> Array:
+        """Which rows hold the level that a report spells so."""
+        return np.asarray(np.array([*(spell(level) == name for level in self.levels), False])[self.codes])
 
     def take(self, rows: Rows) -> "Column":
         values = self.values.iloc[rows].reset_index(drop=True)

@@ -16,22 +16,14 @@ from auditkit.examination.altering import (
     outputs,
     with_new_level,
 )
+from auditkit.examination.cutoffs import NOISE
 from auditkit.examination.records import Damage, Stress, Treatment, Trial
 from auditkit.models.recipe import Prediction
 from auditkit.stats.arrays import Array, Rows
-from auditkit.stats.cutoffs import Cutoffs, cutoff
 from auditkit.stats.intervals import ratio
 from auditkit.stats.metrics import Scored
 from auditkit.stats.quantiles import weighted_quantile
 from auditkit.stats.scores import Design, Score, compare
-
-
-class NoiseCutoffs(Cutoffs):
-    input_noise: float = cutoff(0.1, "Noise added to a number, in standard deviations of its normal scores")
-    level_noise: float = cutoff(0.05, "Share of a category's cells that noise replaces with those of other rows")
-
-
-NOISE = NoiseCutoffs()
 
 
 def noisy_donors(column: Column, rows: Rows, rng: np.random.Generator) -> Rows:

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
-from auditkit.checks.bands import bands_of
 from auditkit.checks.samples import search_and_confirm_rows
 from auditkit.data.table import Column
 from auditkit.data.task import Task
+from auditkit.segmenting.bands import bands_of
 from auditkit.stats.metrics import Scored
 from auditkit.stats.ridge import PENALTIES, ridge
 from tests.checks.planted import reversed_in_a_segment, with_true_scores

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from auditkit.checks.rules import Rule
 from auditkit.results.records import Evidence
+from auditkit.segmenting.records import Rule
 from auditkit.stats.estimates import Difference, Estimate, Record
 
 Decision = Literal["switch", "keep", "too_close"]

@@ -3,12 +3,13 @@
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
-from auditkit.checks.bands import band_all
 from auditkit.checks.champion.cutoffs import CUTOFFS
 from auditkit.checks.champion.evidence import Setback
-from auditkit.checks.rules import Rule, search_rules
 from auditkit.checks.samples import part_of, search_and_confirm_rows
 from auditkit.data.task import Task
+from auditkit.segmenting.bands import band_all
+from auditkit.segmenting.records import Rule
+from auditkit.segmenting.rules import search_rules
 from auditkit.selection.duel import Duel
 from auditkit.selection.evaluation import Judged
 from auditkit.stats.arrays import Array

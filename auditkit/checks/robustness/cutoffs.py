@@ -1,6 +1,6 @@
 """The numbers that the robustness check turns on, besides the size of its noise."""
 
-from auditkit.examination.stress import NoiseCutoffs
+from auditkit.examination.cutoffs import NoiseCutoffs
 from auditkit.stats.cutoffs import cutoff
 
 

@@ -1,6 +1,6 @@
 """The numbers that the segments check turns on, besides those of the test for a better model."""
 
-from auditkit.checks.headroom import HeadroomCutoffs
+from auditkit.segmenting.cutoffs import HeadroomCutoffs
 from auditkit.stats.cutoffs import cutoff
 
 

@@ -2,9 +2,8 @@
 
 from typing import Literal
 
-from auditkit.checks.headroom import Headroom
-from auditkit.checks.rules import Rule
 from auditkit.results.records import Evidence
+from auditkit.segmenting.records import Headroom, Rule
 from auditkit.stats.estimates import Estimate, Record
 
 Measure = Literal["cost", "wrong", "error"]

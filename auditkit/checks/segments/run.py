@@ -8,13 +8,14 @@ import numpy as np
 from auditkit.checks.check import not_applicable
 from auditkit.checks.context import Context
 from auditkit.checks.decisions import row_errors
-from auditkit.checks.headroom import Corrector
-from auditkit.checks.rules import Rule, overlapping, search_rules
 from auditkit.checks.samples import search_and_confirm
 from auditkit.checks.segments.cutoffs import CUTOFFS
 from auditkit.checks.segments.evidence import Measure, Segment, Segments
 from auditkit.data.task import Task
 from auditkit.results.records import Finding, NotRun, Outcome
+from auditkit.segmenting.headroom import Corrector
+from auditkit.segmenting.records import Rule
+from auditkit.segmenting.rules import overlapping, search_rules
 from auditkit.selection.evaluation import Judged
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED

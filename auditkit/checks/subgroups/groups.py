@@ -6,10 +6,11 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 
-from auditkit.checks.bands import Condition, round_cuts
 from auditkit.data.levels import common_codes
 from auditkit.data.table import Column
 from auditkit.data.target import spell
+from auditkit.segmenting.bands import round_cuts
+from auditkit.segmenting.records import Condition
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditkit.checks.bands import bands_of
 from auditkit.checks.context import Context
 from auditkit.checks.subgroups.cutoffs import CUTOFFS
 from auditkit.checks.subgroups.evidence import Proxies, StandIn
@@ -14,6 +13,7 @@ from auditkit.data.table import Split, Table
 from auditkit.data.task import Task
 from auditkit.engine.job import Job
 from auditkit.models.builtin import probe
+from auditkit.segmenting.bands import bands_of
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.estimates import Estimate

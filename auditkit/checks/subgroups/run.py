@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from auditkit.checks.check import not_applicable
 from auditkit.checks.context import Context
-from auditkit.checks.headroom import Corrector
 from auditkit.checks.samples import search_and_confirm
 from auditkit.checks.subgroups.evidence import Disparity, Subgroup, Subgroups
 from auditkit.checks.subgroups.fairness import disparities
@@ -13,6 +12,7 @@ from auditkit.checks.subgroups.measures import Measurer
 from auditkit.checks.subgroups.miscalibration import CalibrationTest, claims
 from auditkit.checks.subgroups.proxies import proxies_of
 from auditkit.results.records import Finding, NotRun, Outcome
+from auditkit.segmenting.headroom import Corrector
 from auditkit.stats.estimates import Difference, Estimate
 
 

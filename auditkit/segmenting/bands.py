@@ -10,51 +10,14 @@ import numpy as np
 from auditkit.data.levels import common_codes
 from auditkit.data.table import Column
 from auditkit.data.target import spell
-from auditkit.display.text import shorten
+from auditkit.segmenting.records import DAY, Condition
 from auditkit.stats.arrays import Array
-from auditkit.stats.estimates import Record
 
 SHARES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 """The share of the rows below each cut, as nearly as ties allow."""
 ROUNDING_SHARE = 0.015
 """The share of the rows that may change sides when a cut is rounded."""
 MOST_LEVELS = 20
-DAY = 86_400
-
-
-class Condition(Record):
-    """A level, or a range that holds its low end. With neither, the cell is empty."""
-
-    column: str
-    level: str | None = None
-    low: float | None = None
-    high: float | None = None
-    dated: bool = False
-    """Whether the ends are seconds since 1970."""
-
-    def _end(self, number: float) -> str:
-        return str(np.datetime64(round(number / DAY), "D")) if self.dated else f"{number:,.10g}".replace("-", "−")
-
-    @property
-    def words(self) -> str:
-        name = shorten(self.column)
-        if self.level is not None:
-            return f"{name} = {shorten(self.level)}"
-        if self.low is None:
-            return f"{name} missing" if self.high is None else f"{name} < {self._end(self.high)}"
-        if self.high is None:
-            return f"{name} ≥ {self._end(self.low)}"
-        return f"{self._end(self.low)} ≤ {name} < {self._end(self.high)}"
-
-    def holds(self, column: Column) -> Array:
-        if self.level is not None:
-            return np.array([*(spell(level) == self.level for level in column.levels), False])[column.codes]
-        numbers = column.numbers
-        if self.low is None and self.high is None:
-            return np.asarray(np.isnan(numbers))
-        low = np.float32(-np.inf if self.low is None else self.low)
-        high = np.float32(np.inf if self.high is None else self.high)
-        return np.asarray((numbers >= low) & (numbers < high))
 
 
 @dataclass(frozen=True, eq=False)

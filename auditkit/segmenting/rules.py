@@ -1,18 +1,17 @@
 """Search rules of one or two columns for rows where some value, such as the loss, is high.
 
-A rule that is found here flatters itself, so judge it on other rows (see `samples`).
+A rule that is found here flatters itself, so judge it on other rows (see `checks.samples`).
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from auditkit.checks.bands import Bands, Condition
-from auditkit.data.table import Column
+from auditkit.segmenting.bands import Bands
+from auditkit.segmenting.records import Rule
 from auditkit.stats.arrays import Array
-from auditkit.stats.estimates import Record
 
 PAIRED_COLUMNS = 12
 """Pairs are tried among the columns that do best alone."""
@@ -22,23 +21,6 @@ BOUND_PENALTY = 5.0
 MOST_OVERLAP = 0.4
 OWN_VARIANCE = 0.6
 """How far a set is judged by its own spread. At 0 a few outliers would choose the rule, and at 1 any quiet corner."""
-
-
-class Rule(Record):
-    conditions: tuple[Condition, ...]
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(condition.column for condition in self.conditions)
-
-    @property
-    def words(self) -> str:
-        return " and ".join(condition.words for condition in self.conditions)
-
-    def holds(self, column: Callable[[str], Column]) -> Array:
-        """Which rows meet the rule. `column` gives their cells by name."""
-        met: Array = np.all([condition.holds(column(condition.column)) for condition in self.conditions], axis=0)
-        return met
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
-"""Each row's out-of-sample prediction, error and segment, for the author alone. It is no part of a report."""
+"""The table of the rows that have an out-of-sample prediction."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,6 @@ from auditkit.checks.samples import out_of_fold_rows
 from auditkit.checks.segments.evidence import Segments
 from auditkit.data.dataset import Holdout
 from auditkit.data.table import Table
-from auditkit.errors import InputError
-from auditkit.io.folder import Folder
-from auditkit.io.spreadsheet import as_csv
 from auditkit.results.records import Evidence, NotRun
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.metrics import Scored
@@ -95,21 +91,6 @@ def _frame(context: Context, part: _Part, segments: Evidence | NotRun) -> pd.Dat
     return pd.DataFrame(columns)
 
 
-@dataclass(frozen=True)
-class RowFile:
-    path: Path
-    inputs: tuple[Path, ...]
-
-    @property
-    def _folder(self) -> Folder:
-        return Folder(self.path.parent, self.inputs, option="--rows")
-
-    def check(self) -> None:
-        """Refuse before the first fit what could not be written after the last. No file of a report is a CSV."""
-        if self.path.suffix.lower() != ".csv":
-            raise InputError(f"--rows writes a CSV file, so its name must end in .csv; got {self.path.name!r}.")
-        self._folder.check([self.path.name])
-
-    def write(self, context: Context, holdout: Holdout | None, segments: Evidence | NotRun) -> None:
-        frame = pd.concat([_frame(context, part, segments) for part in _parts(context, holdout)])
-        self._folder.write({self.path.name: as_csv(frame.sort_values(["table", "row"]))})
+def row_frame(context: Context, holdout: Holdout | None, segments: Evidence | NotRun) -> pd.DataFrame:
+    frames = [_frame(context, part, segments) for part in _parts(context, holdout)]
+    return pd.concat(frames).sort_values(["table", "row"])

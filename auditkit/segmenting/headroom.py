@@ -9,36 +9,19 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
-from auditkit.checks.bands import band_all
 from auditkit.data.task import Task
+from auditkit.segmenting.bands import band_all
+from auditkit.segmenting.cutoffs import CUTOFFS
+from auditkit.segmenting.records import Headroom
 from auditkit.selection.evaluation import Judged
 from auditkit.stats.arrays import Array
 from auditkit.stats.bands import between_bands
-from auditkit.stats.cutoffs import SHARED, Cutoffs, cutoff
-from auditkit.stats.estimates import Difference, Record
+from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.intervals import difference, margin, ratio_terms
 from auditkit.stats.metrics import Scored
 from auditkit.stats.ridge import ridge
 
 CORRECTING_COLUMNS = 10
-
-
-class HeadroomCutoffs(Cutoffs):
-    avoidable_share: float = cutoff(0.15, "Share of a set's squared error that a better model must remove")
-    avoidable_total: float = cutoff(0.02, "The same gain, as a share of the squared error of all rows")
-    avoidable_floor: float = cutoff(0.002, "The same gain, as a share of a constant guess's squared error")
-
-
-CUTOFFS = HeadroomCutoffs()
-
-
-class Headroom(Record):
-    gain: Difference
-    """The share of the set's squared error that the correction removes."""
-    of_total: float
-    """The same gain as a share of the squared error of all the rows."""
-    large: bool
-    """Whether the gain is both clear and big enough to report."""
 
 
 def _columns_of(score: Array) -> Array:
@@ -69,7 +52,7 @@ def _recalibrated(search: Scored, confirm: Scored, task: Task) -> tuple[Array, A
 
 
 class Corrector:
-    """Tests any number of sets of rows, given the two samples of `samples.search_and_confirm`."""
+    """Tests any number of sets of rows, given the two samples of `checks.samples.search_and_confirm`."""
 
     def __init__(self, search: Judged, confirm: Judged, task: Task, columns: Sequence[str]) -> None:
         self.search = search
