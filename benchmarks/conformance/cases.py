@@ -141,7 +141,8 @@ def _saved(case: Case, model: Any, folder: Path) -> Path:
     if case.fitted and case.given_as == "csv" and hasattr(model, "save_model"):
         file = folder / ("model.json" if isinstance(model, XGBModel) else "model.cbm")
         model.save_model(str(file))
-    elif case.given_as == "parquet" and "CatBoost" not in case.model:
+    elif case.given_as == "parquet" and "CatBoost" not in case.model and not MODELS[case.model].routed:
+        # skops cannot store CatBoost, nor a request for metadata.
         skops.io.dump(model, file := folder / "model.skops")
     else:
         joblib.dump(model, file := folder / "model.joblib")
