@@ -83,9 +83,12 @@ def first_that_fits(dataset: Dataset, engine: Engine, adapters: Sequence[Recipe]
             raise
         except Exception as error:
             errors.append(error)
-    # The last way gave the most help, so its error is the one that help could not cure.
-    cause = errors[-1]
-    raise InputError(f"{who} could not be fitted and scored: {type(cause).__name__}: {cause}") from cause
+    # The first error is the one that its owner would get. The last is the one that help could not cure.
+    first, last = (f"{type(error).__name__}: {error}" for error in (errors[0], errors[-1]))
+    helped = "" if last == first else f"\nWith the table converted for it: {last}"
+    raise InputError(
+        f"{who} could not be fitted and scored: {first}{helped}\nMend that, or give its predictions as scores."
+    ) from errors[0]
 
 
 def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
