@@ -51,7 +51,8 @@ class Leakage(Evidence):
 def inflates_headline(finding: Finding) -> bool:
     """Whether this is a leak that the headline contains, as against one that the audit's own split keeps out."""
     if finding.code in ("leakage.duplicates", "leakage.groups", "leakage.time"):
-        return finding.kind not in KEPT_OUT
+        harmless = finding.severity == "note" and finding.accepted is None
+        return finding.kind not in KEPT_OUT and not harmless
     if finding.code == "leakage.identifier":
         return bool(finding.facts.get("offered"))
     return finding.code in ("leakage.feature", "leakage.preprocessing") and finding.kind != "unchecked"

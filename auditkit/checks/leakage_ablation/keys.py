@@ -105,10 +105,12 @@ def _fingerprints(codes: dict[str, Array], start: str) -> Iterator[frozenset[str
     lift = 1.0
     while len(names) < min(LONGEST_FINGERPRINT, len(codes)):
         options = {name: joint_codes([joint, column]) for name, column in codes.items() if name not in names}
-        options = {name: option for name, option in options.items() if _repeated(option)[1] >= 0.3}
+        options = {
+            name: option for name, option in options.items() if _repeated(option)[1] >= CUTOFFS.fingerprint_share
+        }
         gains = {name: _pair_count(option) / _pair_count(joint) / chance[name] for name, option in options.items()}
         best = max(gains, key=lambda name: gains[name], default=None)
-        if best is None or gains[best] < 1.05:
+        if best is None or gains[best] < CUTOFFS.fingerprint_step:
             break
         names.append(best)
         joint = options[best]
@@ -155,7 +157,7 @@ class KeyFinder:
     def _repeating(self) -> list[str]:
         """The features in which most rows have a match, finest first."""
         codes = {name: self.table.columns[name].codes[self.rows] for name in self.features}
-        repeating = [name for name in self.features if _repeated(codes[name])[1] >= 0.5]
+        repeating = [name for name in self.features if _repeated(codes[name])[1] >= CUTOFFS.repeating_share]
         return sorted(repeating, key=lambda name: _pair_count(codes[name] + 1))[:MOST_COLUMNS]
 
     def _is_declared(self, key: Key) -> bool:

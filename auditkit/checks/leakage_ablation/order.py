@@ -30,8 +30,6 @@ from auditkit.stats.ranks import spearman
 from auditkit.stats.scores import Score
 
 CALENDAR_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|quarter|month|week|day|date|time|timestamp|period)($|[\W_])")
-SORTED_PIECES = 3
-"""A table may be this many sorted files, one after another."""
 FEW_FOR_ONE_DEAL = 2000
 STRETCHES = 6
 SCREENED_ROWS = 5000
@@ -109,7 +107,7 @@ def _merely_sorted(context: Context) -> bool:
     """Whether the rows are in the order of the target, or of a column that is no measure of time."""
     dataset = context.dataset
     table = dataset.table
-    if table.task.classifies and np.count_nonzero(np.diff(table.y)) < SORTED_PIECES * len(table.task.classes):
+    if table.task.classifies and np.count_nonzero(np.diff(table.y)) < CUTOFFS.sorted_pieces * len(table.task.classes):
         return True
     if abs(spearman(table.y.astype(float), np.arange(len(table)))) >= SHARED.family:
         return True
@@ -199,7 +197,8 @@ def drift(context: Context, names: Names) -> list[Finding] | None:
     if dataset.table.times is not None:
         return _declared(context, names, dataset.table.times)
     columns = dataset.table.columns
-    dates = [name for name, role in dataset.roles.items() if role == "date" and np.mean(columns[name].codes < 0) < 0.01]
+    dates = [name for name, role in dataset.roles.items() if role == "date"]
+    dates = [name for name in dates if np.mean(columns[name].codes < 0) < CUTOFFS.date_gaps]
     by_date = _undeclared(context, names, dates[0]) if dates else None
     in_date_order = bool(dates) and _is_sorted(columns[dates[0]].codes, categorical=False)
     if by_date or in_date_order or _merely_sorted(context):

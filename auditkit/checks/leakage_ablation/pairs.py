@@ -91,7 +91,7 @@ class _Linear:
 def _exact_sum(table: Table, names: Names, linear: _Linear, spreads: Array) -> list[Family]:
     """Columns that add up to a numeric target, where no one of them comes close."""
     chosen = linear.best_sum()
-    if linear.unexplained(chosen) >= min(CUTOFFS.sum_error, (1 - np.max(linear.toward**2)) / 10):
+    if linear.unexplained(chosen) >= min(CUTOFFS.sum_error, (1 - np.max(linear.toward**2)) / CUTOFFS.sum_lead):
         return []
     scales = linear.weights(chosen) / np.maximum(spreads[chosen], 1e-300)
     total = table.matrix(tuple(names[k] for k in chosen), np.arange(len(table))) @ scales
@@ -102,7 +102,7 @@ def _is_hidden(together: float, first: float, second: float, rows: int) -> bool:
     """Whether a combination explains far more than its two columns do apart."""
     gains = together >= CUTOFFS.pair_gain * (first + second)
     cuts = (1 - together) * CUTOFFS.pair_cut <= (1 - first) * (1 - second)
-    evident = (together - max(first, second)) * rows >= min(CUTOFFS.pair_evidence, 0.3 * rows)
+    evident = (together - max(first, second)) * rows >= min(CUTOFFS.pair_evidence, CUTOFFS.pair_evidence_share * rows)
     return (gains or cuts) and evident
 
 

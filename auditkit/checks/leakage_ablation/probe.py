@@ -24,7 +24,6 @@ FEWEST_ROWS = 1500
 PLENTY_SCARCE = 300
 """Rows of the rarer class that are enough, to train on and to score."""
 PLENTY_SCORED = 2000
-LEAST_ROWS = 0.2
 
 
 def row_budget(context: Context, table: Table) -> int:
@@ -82,7 +81,7 @@ def growth(with_it: Score, without: Score) -> float:
     scores = with_it.parts[0].score
     # In a mean over classes, one row counts for that much less.
     classes = 1 if scores.ndim == 1 else scores.shape[1]
-    least = LEAST_ROWS / max(with_it.design.scarce * classes, 1) if with_it.metric.best else 1e-12
+    least = CUTOFFS.least_error_rows / max(with_it.design.scarce * classes, 1) if with_it.metric.best else 1e-12
     return (without.shortfall + least) / (with_it.shortfall + least)
 
 

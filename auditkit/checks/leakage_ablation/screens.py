@@ -24,7 +24,6 @@ Kind = Literal[
     "gaps",
     "mean_encoded",
 ]
-FEWEST_MEANS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +86,13 @@ def _too_exact(column: Column, signal: Array, binary: bool) -> bool:
     sizes = np.bincount(codes)
     values = np.bincount(codes, column.numbers[filled]) / sizes
     means = np.bincount(codes, signal) / sizes
-    if np.ptp(means) == 0 or len(codes) < 1.3 * len(sizes):
+    if np.ptp(means) == 0 or len(codes) < CUTOFFS.encoding_level_rows * len(sizes):
         return False
     line = np.polyval(np.polyfit(values - values.mean(), means, 1, w=np.sqrt(sizes)), values - values.mean())
     within = np.sum((signal - means[codes]) ** 2) / (len(codes) - len(sizes))
     variance = line * (1 - line) if binary else np.full(len(sizes), within)
     telling = sizes * variance >= 1 if binary else variance > 1e-12 * np.var(signal)
-    if telling.sum() < FEWEST_MEANS:
+    if telling.sum() < CUTOFFS.encoding_levels:
         return False
     misfit = np.sum((sizes * (means - line) ** 2)[telling] / variance[telling])
     chance = special.chdtr(telling.sum() - 2, misfit)
@@ -107,6 +106,6 @@ def mean_encoded(table: Table, names: tuple[str, ...]) -> list[Family]:
         Family((name,), "mean_encoded")
         for name in names
         if not table.columns[name].categorical
-        and table.columns[name].distinct >= FEWEST_MEANS
+        and table.columns[name].distinct >= CUTOFFS.encoding_levels
         and any(_too_exact(table.columns[name], signal, table.task.classifies) for signal in signals.T)
     ]
