@@ -45,9 +45,6 @@ def machine(libraries: Iterable[str]) -> dict[str, str]:
 
 @functools.cache
 def source_digest() -> str:
-    """A hash of the code that a fit runs."""
-    root = Path(__file__).parent
-    files = sorted(
-        file for part in ("io", "data", "models", "engine", "stats", "study") for file in (root / part).rglob("*.py")
-    )
+    """A hash of all our code. A list of the parts that a fit runs would fall behind, and leave stale fits."""
+    files = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

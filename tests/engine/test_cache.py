@@ -7,6 +7,7 @@ import pytest
 import sklearn
 from sklearn.linear_model import LogisticRegression
 
+from auditkit import environment
 from auditkit.engine.core import Engine
 
 
@@ -82,3 +83,14 @@ def test_other_scikit_learn_settings_are_another_fit(cache, jobs_of):
     fit_all(jobs)
     with sklearn.config_context(transform_output="pandas"):
         assert fit_all(jobs)[1] == 0
+
+
+@pytest.mark.parametrize("module", ["models/boosting.py", "examination/stress.py", "compat.py"])
+def test_a_change_to_the_code_behind_a_kept_answer_changes_its_key(module, tmp_path, monkeypatch):
+    monkeypatch.setattr(environment, "__file__", str(tmp_path / "environment.py"))
+    file = tmp_path / module
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("before")
+    before = environment.source_digest.__wrapped__()
+    file.write_text("after")
+    assert environment.source_digest.__wrapped__() != before
