@@ -17,6 +17,12 @@ def turned_round(score: Any, probabilities: bool) -> Any:
     return 1 - score if probabilities else -score
 
 
+def _code_of(level: str, classes: tuple[str, ...]) -> int | None:
+    """Case counts only where it tells two classes apart, as with AA and Aa."""
+    alike = [code for code, label in enumerate(classes) if label.casefold() == level.casefold()]
+    return max(alike, key=lambda code: classes[code] == level, default=None)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GivenScores(Recipe, Model):
     name: str = "Given scores"
@@ -45,14 +51,14 @@ class GivenScores(Recipe, Model):
         task = batch.table.task
         columns = [batch.table.columns[name] for name in self.names]
         if self.classes:
-            codes = {name.casefold(): code for code, name in enumerate(task.classes)}
-            spelt = [spell(level).casefold() for level in columns[0].levels]
-            if not all(level in codes for level in spelt):
+            codes = [_code_of(spell(level), task.classes) for level in columns[0].levels]
+            if None in codes:
                 raise InputError(
                     f"The scores in {self.names[0]!r} are not all classes of the target. Spell them alike."
                 )
-            label = np.array([codes[level] for level in spelt])[columns[0].codes[batch.rows]]
-            return Prediction(np.eye(len(codes))[label] if task.name == "multiclass" else label + 0.0, label, False)
+            label = np.array(codes)[columns[0].codes[batch.rows]]
+            score = np.eye(len(task.classes))[label] if task.name == "multiclass" else label + 0.0
+            return Prediction(score, label, False)
         score = np.column_stack([column.values.iloc[batch.rows].to_numpy(float) for column in columns])
         score = score if task.name == "multiclass" else score[:, 0]
         if self.higher_is_safer:
@@ -60,10 +66,16 @@ class GivenScores(Recipe, Model):
         return Prediction(score, task.decide(score, np.nextafter(self.cut or 0.0, -np.inf)), self.probabilities)
 
 
+def _class_of(name: str, classes: tuple[str, ...]) -> str | None:
+    """The longest class that a column's name ends in: p_inactive is not for `active`, nor p_11 for 1."""
+    endings = [label for label in classes if name.casefold().endswith(label.casefold())]
+    return max(endings, key=lambda label: (len(label), name.endswith(label)), default=None)
+
+
 def _in_class_order(names: tuple[str, ...], classes: tuple[str, ...]) -> tuple[str, ...]:
     """Columns such as p_cat and p_dog say which class they are for; others are taken in the order given."""
-    ending = [[name for name in names if name.casefold().endswith(label.casefold())] for label in classes]
-    return tuple(found[0] for found in ending) if all(len(found) == 1 for found in ending) else names
+    named = {_class_of(name, classes): name for name in names}
+    return tuple(named[label] for label in classes) if named.keys() == set(classes) else names
 
 
 def given_scores(
@@ -87,7 +99,7 @@ def given_scores(
     high = max(column.levels[-1] for column in columns)
     probabilities = bool(task.classifies and low >= 0 and high <= 1)
     if task.name != "binary":
-        return GivenScores(names=_in_class_order(names, task.classes) or names, probabilities=probabilities)
+        return GivenScores(names=_in_class_order(names, task.classes), probabilities=probabilities)
     cut = 0.5 if threshold is None and probabilities else threshold
     if higher_is_safer and cut is not None:
         cut = turned_round(cut, probabilities)

@@ -80,6 +80,18 @@ def test_columns_of_scores_are_matched_to_classes_by_name():
     assert quick(frame, scores=["p_top", "p_low", "p_mid"]).headline.value == pytest.approx(due)
 
 
+@pytest.mark.parametrize("classes", [("inactive", "lost", "active"), ("Aa", "B", "AA")])
+def test_scores_are_matched_to_classes_whose_names_are_alike(classes):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"y": rng.choice(classes, 300)})
+    chances = {f"p_{name}": 0.4 * (frame.y == name) + 0.5 * rng.random(300) for name in classes}
+    due = np.mean([metrics.roc_auc_score(frame.y == name, chances[f"p_{name}"]) for name in classes])
+    assert quick(frame.assign(**chances), scores=list(chances), only="errors").headline.value == pytest.approx(due)
+    said = frame.y.where(rng.random(300) < 0.8, classes[1])
+    found = quick(frame.assign(said=said), scores="said", scoring="accuracy", only="errors")
+    assert found.headline.value == pytest.approx(metrics.accuracy_score(frame.y, said))
+
+
 def test_a_scorer_that_gives_a_total_is_taken_per_row():
     total = metrics.make_scorer(lambda truth, said: np.sum(truth != said), greater_is_better=False)
     results = quick(TRAIN, LogisticRegression(), scoring=total, test=TEST)
