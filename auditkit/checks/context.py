@@ -91,6 +91,12 @@ class Context:
         return self.evaluation.own_scores or Scored.join(self.out_of_fold.parts)
 
     @property
+    def decides_on_judged_rows(self) -> bool:
+        """Whether a line is chosen on the rows that judge it. Each row then needs a line that was chosen without it."""
+        holdout = self.evaluation.holdout
+        return holdout is None or holdout.parts[0] is self.evaluation.own_scores
+
+    @property
     def threshold(self) -> float | None:
         """The decision line: the one in use, or else the one that the study's rule chooses. None unless binary."""
         rule = self.dataset.study.threshold

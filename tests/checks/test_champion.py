@@ -93,6 +93,23 @@ def test_the_new_models_cost_is_the_one_in_the_threshold_section():
     assert results.review.champion.new.score.value == results.headline.value
 
 
+def test_a_line_chosen_on_the_test_rows_is_judged_as_in_the_threshold_section():
+    frame = numbers(400)
+    forest = fitted(RandomForestClassifier(20, random_state=0), frame)
+    results = quick(frame, forest, champion=LogisticRegression(), test=numbers(200, 1), only="champion,pr_threshold")
+    assert results.checks.pr_threshold.cross_fitted is not None
+    assert results.review.champion.new.flagged.value == results.checks.pr_threshold.points[0].flagged.value
+
+
+@pytest.mark.parametrize(("scale", "line"), [(1, 0.25), (100, 25)], ids=["chances", "points"])
+def test_under_a_metric_of_labels_a_model_does_not_beat_itself_by_its_threshold(scale, line):
+    frame = scored()
+    frame = frame.assign(old=frame.new, new=scale * frame.new)
+    found = columns(frame, threshold=line, scoring="f1").review.champion
+    assert found.decision == "too_close"
+    assert found.gain.value == pytest.approx(0, abs=0.002)
+
+
 def test_a_better_score_at_a_costlier_line_is_no_switch():
     results = columns(scored(), threshold={**COSTS, "current": 0.8}, champion_threshold=0.2)
     assert [(finding.code, finding.kind) for finding in raised(results)] == [("champion.too_close", "cost")]

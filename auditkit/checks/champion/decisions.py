@@ -1,17 +1,19 @@
 """What each model decides at its threshold, and what those decisions cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from auditkit.checks.champion.evidence import Gains, LineSource, Swaps
 from auditkit.checks.context import Context
+from auditkit.checks.decisions import decided
 from auditkit.selection.duel import Duel
 from auditkit.selection.threshold import choose, cross_fitted_flags
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Difference, Estimate
 from auditkit.stats.intervals import difference, margin, ratio, ratio_terms
 from auditkit.stats.metrics import Scored
+from auditkit.stats.scores import Score
 from auditkit.study.blocks import Costs, Threshold
 
 
@@ -31,7 +33,7 @@ def _chosen_among(rows: Scored, rule: Threshold, seed: int) -> Line:
 
 def new_line(context: Context, duel: Duel, threshold: float) -> Line:
     rule = context.dataset.study.threshold
-    if rule.current is None and context.evaluation.holdout is None:
+    if rule.current is None and context.decides_on_judged_rows:
         return Line(threshold, cross_fitted_flags(duel.judged.scored, rule, context.seed)[0])
     return _fixed(duel.judged.scored, threshold)
 
@@ -50,6 +52,23 @@ def old_line(context: Context, duel: Duel, new: Line) -> tuple[Line, LineSource]
         return _fixed(rows, rule.current), "shared"
     share = float(np.average(new.flags, weights=rows.weights))
     return _fixed(rows, choose(rows, Threshold.model_construct(top_share=share))[0]), "same_share"
+
+
+def labelled_alike(context: Context, duel: Duel) -> Duel:
+    """Given scores are cut at the threshold in use, so a metric of labels must cut the champion's at its line too."""
+    study = context.dataset.study
+    if not study.scores or study.threshold.current is None or context.threshold is None:
+        return duel
+    line, _ = old_line(context, duel, new_line(context, duel, context.threshold))
+
+    def cut(rows: Scored) -> Scored:
+        return replace(rows, label=decided(rows, line.threshold))
+
+    def rescored(score: Score) -> Score:
+        return Score(score.metric, tuple(map(cut, score.parts)), score.design)
+
+    as_it_came = duel.as_it_came and rescored(duel.as_it_came)
+    return replace(duel, old=rescored(duel.old), old_rows=cut(duel.old_rows), as_it_came=as_it_came)
 
 
 @dataclass(frozen=True, eq=False)

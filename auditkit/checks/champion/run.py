@@ -1,6 +1,6 @@
 """Should this model replace the one in use? Both are judged on the same rows, so their noise largely cancels."""
 
-from auditkit.checks.champion.decisions import Judge, new_line, old_line
+from auditkit.checks.champion.decisions import Judge, labelled_alike, new_line, old_line
 from auditkit.checks.champion.evidence import Comparison, Decision, Gains, Reason, Side, Swaps
 from auditkit.checks.champion.setbacks import setbacks
 from auditkit.checks.check import not_applicable, not_tested
@@ -81,6 +81,7 @@ def run(context: Context) -> Outcome:
     duel = context.duel(context.evaluation) if context.duel else None
     if duel is None:
         return not_tested("The model in use has scored too few of the rows that are judged."), []
+    duel = labelled_alike(context, duel)
     dataset = context.dataset
     scores = duel.champion.scores
     margin = dataset.study.pass_marks.champion_gain

@@ -138,13 +138,12 @@ def _draw_line(context: Context) -> _Line:
     rule = context.dataset.study.threshold
     seen = context.deciding
     threshold, reachable = choose(seen, rule)
-    holdout = context.evaluation.holdout
-    if holdout is not None and holdout.parts[0] is not seen:
-        judge = _Judge(holdout.parts[0], 1.0, rule)
+    if not context.decides_on_judged_rows:
+        judge = _Judge(context.judged.scored, 1.0, rule)
         return _Line(threshold, reachable, judge, judge.rows.score >= np.float64(threshold), None)
 
     flags, lines = cross_fitted_flags(seen, rule, context.seed)
-    inflation = REFITTED_LINE * context.out_of_fold.design.inflation if holdout is None else 1.0
+    inflation = REFITTED_LINE * context.out_of_fold.design.inflation if context.evaluation.holdout is None else 1.0
     span = (min(threshold, *lines), max(threshold, *lines))
     return _Line(threshold, reachable, _Judge(seen, inflation, rule), flags, span)
 
