@@ -14,6 +14,13 @@ LONG_SECONDS = 20
 BAR = "{desc} |{bar:20}| {n_fmt}/{total_fmt}{postfix}, {elapsed}"
 
 
+class _Bar(tqdm):  # type: ignore[misc]
+    """Without the lock between processes and the watching thread that tqdm would otherwise leave behind."""
+
+    _lock = threading.RLock()
+    monitor_interval = 0
+
+
 class Progress:
     """Hears how an audit is getting on. This one shows nothing."""
 
@@ -45,7 +52,7 @@ class Shown(Progress):
 
     def __init__(self) -> None:
         self._watched = is_watched()
-        self._bar = tqdm(desc="Reading", total=1, bar_format=BAR, leave=False, miniters=0, disable=not self._watched)
+        self._bar = _Bar(desc="Reading", total=1, bar_format=BAR, leave=False, miniters=0, disable=not self._watched)
         self._lock = threading.Lock()
         self._fits = 0
 
