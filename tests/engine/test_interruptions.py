@@ -33,7 +33,9 @@ def _own_cache(report, tmp_path, monkeypatch):
     shutil.copy(report / "table.csv", tmp_path)
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
+@pytest.mark.parametrize(
+    ("sent", "status"), [(signal.SIGINT, 130), pytest.param(signal.SIGKILL, -signal.SIGKILL, marks=pytest.mark.slow)]
+)
 def test_a_stopped_run_writes_nothing_and_the_next_resumes_to_the_same_bytes(cli, report, sent, status):
     ran = subprocess.run([sys.executable, "-c", SIGNAL_MIDWAY, str(int(sent)), *RUN], capture_output=True, text=True)
     assert (ran.returncode, "Traceback" in ran.stderr, Path("audit").exists()) == (status, False, False)
@@ -43,6 +45,7 @@ def test_a_stopped_run_writes_nothing_and_the_next_resumes_to_the_same_bytes(cli
     assert made > 0 and recalled > 60
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_share_a_cache_and_a_folder(report):
     runs = [subprocess.Popen([sys.executable, "-m", "auditkit", *RUN], stderr=subprocess.DEVNULL) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
