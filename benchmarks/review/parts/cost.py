@@ -12,7 +12,7 @@ from benchmarks.verdicts import real
 from benchmarks.verdicts.tables import table
 
 TABLES = ("telco_plain", "ames")
-REPEATS = 2
+RUNS_PER_REPEAT = 30
 
 
 def _children_seconds() -> float:
@@ -34,9 +34,10 @@ def cost_run(name: str, with_sections: bool, repeat: int) -> float:
 def report(runner: Resumable) -> str:
     if not real.FOLDER.is_dir():
         return "Skipped: the real tables are not beside this repository.\n"
+    repeats = max(runner.runs // RUNS_PER_REPEAT, 1)
     rows = []
     for name in TABLES:
-        seconds = runner.map(cost_run, [(name, side, repeat) for repeat in range(REPEATS) for side in (False, True)])
+        seconds = runner.map(cost_run, [(name, side, repeat) for repeat in range(repeats) for side in (False, True)])
         without = min(seconds[::2])
         with_them = min(seconds[1::2])
         rows.append([name, f"{without:.1f} s", f"{with_them:.1f} s", f"{with_them / without - 1:.0%}"])

@@ -86,4 +86,6 @@ def segment_run(case: str, source: str, seed: int) -> bool | None:
 
 
 def report(runner: Resumable) -> str:
-    return rates(runner, segment_run, ["honest", "merely hard", "error × 1.5", "error × 2", "error × 3"], "`segments.weak`")
+    return rates(
+        runner, segment_run, ["honest", "merely hard", "error × 1.5", "error × 2", "error × 3"], "`segments.weak`"
+    )
