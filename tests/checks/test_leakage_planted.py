@@ -12,6 +12,8 @@ from tests.helpers import real
 
 TASKS = ["binary", "multiclass", "regression"]
 KINDS = [kind for kind in FAULTS if kind not in ("frozen encoder", "one class given away")]
+TWO_CLASSES_ONLY = ("a word in a text", "a date that is filled in", "drift, by a date", "splitter trains on the future")
+"""A mark on half of the rows gives no other target away, and the last two do not depend on the task."""
 
 
 def assert_named(kind, host):
@@ -36,7 +38,7 @@ def test_a_planted_fault_is_named_with_the_score_with_and_without_it(kind):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS[1:])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in TWO_CLASSES_ONLY])
 def test_it_is_named_in_the_other_tasks_too(kind, task):
     assert_named(kind, generated(task))
 

@@ -12,8 +12,10 @@ from auditkit.checks.leakage_ablation.evidence import KindStatus, Leakage, LeakK
 from auditkit.checks.leakage_ablation.model import examine_model, near_perfect
 from auditkit.checks.leakage_ablation.probe import Names, Probe, less
 from auditkit.results.records import Finding, Outcome
+from auditkit.stats.cutoffs import SHARED
 
 COLUMN_CODES = ("leakage.feature", "leakage.preprocessing", "leakage.identifier")
+REPEAT_CODES = ("leakage.duplicates", "leakage.groups")
 Searches = dict[LeakKind, list[Finding] | None]
 """What the search for each kind of leak found; None where it could not look."""
 
@@ -56,13 +58,23 @@ def _between_rows(context: Context, probe: Probe, names: Names, suspects: set[st
     def run_one(kind: LeakKind) -> list[Finding] | None:
         if honest == names:
             return searches[kind](names)
-        # A suspect may hide a leak between rows, or be how a model tells one entity or period from the next.
-        if kind in ("time", "groups") and (found := searches[kind](names)):
+        # A suspect may hide a leak between rows, or be how a model recognises a row, an entity or a period.
+        found = None if kind == "identifier" else searches[kind](names)
+        if any(finding.severity != "note" for finding in found or ()):
             return found
         found = searches[kind](honest)
         return found and [one.model_copy(update={"facts": {**one.facts, "others_out": True}}) for one in found]
 
     return dict(zip(searches, context.engine.each(run_one, searches), strict=True))
+
+
+def _only_memorised(finding: Finding, repeats: list[Finding]) -> bool:
+    """Whether columns predict only by recognising rows: with repeats kept apart, all together do far worse."""
+    if finding.code != "leakage.feature" or finding.kind == "class" or "alone" not in finding.estimates:
+        return False
+    alone = 1 - finding.estimates["alone"].value
+    strict = [1 - repeat.estimates["without"].value for repeat in repeats if not repeat.facts.get("others_out")]
+    return any(error >= SHARED.suspect_growth * alone for error in strict)
 
 
 def _told_once(findings: list[Finding]) -> list[Finding]:
@@ -71,6 +83,8 @@ def _told_once(findings: list[Finding]) -> list[Finding]:
     keys = {finding.columns for finding in raised if finding.code == "leakage.groups"}
     identifiers = {finding.columns for finding in raised if finding.code == "leakage.identifier"}
     near = [finding for finding in raised if finding.kind == "near"]
+    repeats = [finding for finding in raised if finding.code in REPEAT_CODES and finding.facts.get("by") == "probe"]
+    repeats = list(filter(inflates_headline, repeats))
 
     def retold(finding: Finding) -> bool:
         if finding.code == "leakage.identifier":
@@ -82,7 +96,7 @@ def _told_once(findings: list[Finding]) -> list[Finding]:
         # Where an entity's rows lie together, later rows are new entities.
         return finding.kind == "order" and bool(keys or near)
 
-    return [finding for finding in findings if not retold(finding)]
+    return [finding for finding in findings if not retold(finding) and not _only_memorised(finding, repeats)]
 
 
 def run(context: Context) -> Outcome:
