@@ -21,7 +21,7 @@ from auditkit.errors import InputError, require_columns
 from auditkit.io import limits
 from auditkit.io.schema import Schema
 from auditkit.results.summary import DataSummary, Role, SplitSummary
-from auditkit.stats.arrays import Array
+from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.metrics import Metric
 from auditkit.study import Study
 
@@ -129,6 +129,15 @@ def _rounds(rows: Assembled, features: tuple[str, ...]) -> tuple[tuple[str, tupl
     return tuple(rounds)
 
 
+def _divided(units: Array, held_out: Rows, finer: tuple[Array, ...]) -> Array:
+    """Held-out rows of one moment or one group are divided by the first of the finer units that tells them apart."""
+    divided = units.copy()
+    for kind in finer:
+        if len(np.unique(divided[held_out])) == 1:
+            divided[held_out] = units.max() + 1 + kind[held_out]
+    return divided
+
+
 def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None, DataSummary]:
     rows = assemble(study, inputs)
     roles = assign_roles(rows, study)
@@ -157,6 +166,8 @@ def build_dataset(study: Study, inputs: Inputs) -> tuple[Dataset, Holdout | None
         if split is not None:
             blocks[split.test] = blocks.max() + 1 + time_blocks(whole.times[split.test], HOLDOUT_TIME_BLOCKS)
         whole = replace(whole, units=blocks)
+    if split is not None:
+        whole = replace(whole, units=_divided(whole.units, split.test, (together, copies)))
 
     table = whole if split is None else whole.take(train)
     own_groups = None if groups is None else groups[train]

@@ -39,10 +39,15 @@ class Scored:
         return Scored(y, weights, units, score, label, parts[0].probabilities)
 
 
+def unit_codes(units: Array) -> Array:
+    """Each row's unit, numbered from 0. One unit alone shows no spread, so there its rows are the units."""
+    distinct, codes = np.unique(units, return_inverse=True)
+    return codes if len(distinct) > 1 else np.arange(len(units))
+
+
 def by_unit(terms: Array, units: Array) -> Array:
     """Sum the terms of rows within their units (the cluster-robust variance)."""
-    _, unit = np.unique(units, return_inverse=True)
-    sums = np.bincount(unit, terms)
+    sums = np.bincount(unit_codes(units), terms)
     return sums if len(sums) == len(terms) else sums * np.sqrt(len(sums) / max(len(sums) - 1, 1))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from auditkit.stats.arrays import Array
-from auditkit.stats.metrics import Metric, Scored
+from auditkit.stats.metrics import Metric, Scored, unit_codes
 
 JACKKNIFE_BLOCKS = 60
 """Blocks of units that a scorer's jackknife leaves out in turn, over all the folds."""
@@ -103,12 +103,13 @@ class Scorer(Metric):
         return value / float(rows.weights.sum()) if self.per_row else value
 
     def terms(self, rows: Scored, folds: int) -> Array:
-        distinct, unit = np.unique(rows.units, return_inverse=True)
-        count = min(len(distinct), max(JACKKNIFE_BLOCKS // folds, 6))
+        unit = unit_codes(rows.units)
+        distinct = int(unit.max()) + 1
+        count = min(distinct, max(JACKKNIFE_BLOCKS // folds, 6))
         if count < 2:
             return np.zeros(1)
         # Blocks are not stratified: the balance of the classes is itself a draw, and many metrics move with it.
-        block = (np.random.default_rng(0).permutation(len(distinct)) % count)[unit]
+        block = (np.random.default_rng(0).permutation(distinct) % count)[unit]
         without = np.array([self._value_if_defined(rows.take(block != out)) for out in range(count)])
         terms: Array = np.nan_to_num((np.nanmean(without) - without) * np.sqrt((count - 1) / count))
         return terms

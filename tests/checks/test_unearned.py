@@ -92,6 +92,17 @@ def test_scores_are_matched_to_classes_whose_names_are_alike(classes):
     assert found.headline.value == pytest.approx(metrics.accuracy_score(frame.y, said))
 
 
+@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss"])
+@pytest.mark.parametrize("role", ["time", "groups"])
+def test_test_rows_of_one_moment_or_one_group_are_no_surer_than_independent_rows(role, scoring):
+    settings = {"scoring": scoring, "champion": LogisticRegression(C=0.9), "only": "champion"}
+    plain = quick(TRAIN, LogisticRegression(), test=TEST, **settings)
+    train = TRAIN.assign(batch=np.arange(len(TRAIN)) // 25)
+    one = quick(train, LogisticRegression(), test=TEST.assign(batch=99), **{role: "batch"}, **settings)
+    assert one.headline.margin == pytest.approx(plain.headline.margin)
+    assert one.review.champion.gain.margin == pytest.approx(plain.review.champion.gain.margin)
+
+
 def test_a_scorer_that_gives_a_total_is_taken_per_row():
     total = metrics.make_scorer(lambda truth, said: np.sum(truth != said), greater_is_better=False)
     results = quick(TRAIN, LogisticRegression(), scoring=total, test=TEST)

@@ -180,3 +180,11 @@ def test_a_sweep_counts_as_scikit_learn_does():
     for place, threshold in enumerate(counts.thresholds):
         matrix = metrics.confusion_matrix(y, score >= threshold, sample_weight=weights)
         assert (counts.false_alarms[place], counts.hits[place]) == pytest.approx(tuple(matrix[:, 1]))
+
+
+@pytest.mark.parametrize("name", ["roc_auc", "neg_brier_score"])
+def test_rows_within_one_unit_are_known_by_their_own_spread(name):
+    y, score, _ = sample()
+    metric = named_metric(name, BINARY)
+    within_one = metric.terms(scored(y, score, units=np.zeros(len(y), int)), 1)
+    assert within_one == pytest.approx(metric.terms(scored(y, score), 1))

@@ -1,7 +1,5 @@
 """The figures of one group: its score, its rates at the threshold, and its bias."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from auditkit.checks.context import Context
@@ -11,7 +9,6 @@ from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.estimates import Difference, Estimate
 from auditkit.stats.intervals import difference, ratio, widening
-from auditkit.stats.metrics import Scored
 from auditkit.stats.scores import Design, Score, compare
 
 
@@ -25,15 +22,10 @@ class Measurer:
         self.flags = None if threshold is None else self.rows.score >= np.float64(threshold)
         self.groups = groups
 
-    def _take(self, among: Array) -> Scored:
-        """A group that lies within one unit, as a site may, is known by the spread of its rows."""
-        rows = self.rows.take(among)
-        return rows if np.ptp(rows.units) else replace(rows, units=np.arange(len(rows.y)))
-
     def _mean(self, values: Array, among: Array, share: bool = True) -> Estimate | None:
         if among.sum() < SHARED.judge_rows:
             return None
-        rows = self._take(among)
+        rows = self.rows.take(among)
         return ratio(rows.weights * values[among], rows.weights, rows.units, self.inflation, share=share)
 
     def _flagged(self, among: Array) -> Estimate | None:
@@ -48,7 +40,7 @@ class Measurer:
         scarce = self.task.scarce(y)
         if scarce < SHARED.judge_rows or np.ptp(y) == 0:
             return None
-        return Score(self.metric, (self._take(inside),), Design(scarce, self.inflation))
+        return Score(self.metric, (self.rows.take(inside),), Design(scarce, self.inflation))
 
     def _against_rest(self, own: Score | None, group: Group) -> Difference | None:
         if own is None or len(group.columns) > 1 or (rest := self._score(~group.inside)) is None:
