@@ -14,6 +14,8 @@ FEWEST_SCORED = 200
 SCORED_IN_ONE_FOLD = 2000
 """With this many in one fold, a second would seldom change which of two trials is ahead."""
 FEWEST_EXPLAINED_ROWS = 100
+ROWS_FOR_A_STAND_IN = 1000
+"""Of the rarer class. On fewer, a ranking of the columns can turn on the difference between the two models."""
 SEED_FOLDS = 2
 FITS_A_TRIAL = 3
 """A typical trial's cost, in fits of the untuned model: most are dropped after a fold or two, and many are larger."""
@@ -51,7 +53,8 @@ def curve_folds(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> F
 def stand_in(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> Recipe:
     """A lighter model of the same family if this one is costly, for refits whose answer is the same with either."""
     costly = work_on_a_fold(dataset, recipe, columns).fit > EFFORTS[dataset.study.effort].refit_work / 4
-    return lighter(recipe) if costly else recipe
+    ample = dataset.table.task.scarce(dataset.table.y) >= ROWS_FOR_A_STAND_IN
+    return lighter(recipe) if costly and ample else recipe
 
 
 def explained_rows(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> int:

@@ -13,6 +13,8 @@ from auditkit.study.effort import EFFORTS
 REFITS = 16
 """What the checks' refits of the audited model add up to, in fits on a whole fold."""
 PROBES = 60
+SECONDS_A_UNIT = 1.5
+"""Preparing, predicting and scoring come on top of the fits, and a tuned model is larger than its default."""
 PARALLEL_SHARE = 0.95
 
 
@@ -39,4 +41,4 @@ def likely_seconds(dataset: Dataset, adapters: Sequence[Recipe], cores: int) -> 
     work += sum(search(recipe) for recipe in models if recipe.space) * min(len(dataset.rounds), 2)
     work += (REFITS + (study.bootstrap or 0)) * max(map(on_a_fold, models))
     work += PROBES * on_rows(probe(table.task, study.seed), effort.probe_rows)
-    return work * (1 - PARALLEL_SHARE + PARALLEL_SHARE / cores)
+    return SECONDS_A_UNIT * work * (1 - PARALLEL_SHARE + PARALLEL_SHARE / cores)

@@ -58,7 +58,7 @@ def test_a_lighter_model_goes_as_far_in_fewer_steps_or_is_the_model_itself(jobs_
 def test_the_report_says_where_a_lighter_model_answered(monkeypatch):
     monkeypatch.setattr("auditkit.selection.choice.ladder", lambda *_: ())
     model = XGBClassifier(n_estimators=200, max_depth=2, learning_rate=0.03)
-    results = quick(table(1500, text=False), model, only=["shap_stability", "feature_rounds"])
+    results = quick(table(3000, text=False), model, only=["shap_stability", "feature_rounds"])
     assert results.checks.shap_stability.lighter and results.checks.feature_rounds.lighter
     assert render(results, {"html"}).files["report.html"].count(b"fewer trees") >= 2
 
