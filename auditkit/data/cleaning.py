@@ -45,10 +45,12 @@ def _unified(values: pd.Series, known: ColumnType | None) -> tuple[pd.Series, Co
 
 def _replaced(values: pd.Series, changes: dict[str, str], hints: Hints) -> tuple[pd.Series, ColumnType]:
     """The new values may turn a column of text into one of numbers."""
+    options = ReadOptions()
     if pd.api.types.is_numeric_dtype(values):
         changes = {old.removesuffix(".0"): new for old, new in changes.items()}
+        options = ReadOptions(decimal=".")
     raw = Raw([texts_of(values).replace(changes)], typed=False, native=False)
-    tidied = tidy_raw(raw, ReadOptions(), hints, np.arange(len(values)))
+    tidied = tidy_raw(raw, options, hints, np.arange(len(values)))
     return tidied.frame[values.name], tidied.schema.columns[values.name]
 
 

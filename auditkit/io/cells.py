@@ -13,10 +13,10 @@ from auditkit.io import verbatim
 from auditkit.io.conform import Conformer
 from auditkit.io.guess import Guesser
 from auditkit.io.notation import as_text
-from auditkit.io.numerals import shown_mark
-from auditkit.io.plain import Plain, finite_numbers, is_text, plain, texts_of
+from auditkit.io.numerals import table_mark
+from auditkit.io.plain import Plain, finite_numbers, plain, texts_of
 from auditkit.io.raw import Hints, Raw
-from auditkit.io.schema import Change, ColumnType, Mark, Schema
+from auditkit.io.schema import Change, ColumnType, Schema
 from auditkit.stats.arrays import Array
 from auditkit.study.blocks import ReadOptions
 
@@ -83,7 +83,7 @@ class _Reader:
         known = self.settings.columns
         others = {name for name, kind in known.items() if kind.kind != "number" or kind.labels} | {*hints.categorical}
         numeric = [column for name, column in zip(names, raw.columns, strict=True) if name not in others]
-        self.shown = _decimal_mark(numeric, raw.shows_points)
+        self.shown = table_mark(numeric, raw.shows_points)
 
     def read(self, name: str, column: pd.Series) -> _ReadColumn:
         notes: list[str] = []
@@ -114,7 +114,9 @@ class _Reader:
 
     def _conform(self, name: str, cells: Plain, kind: ColumnType, notes: list[str]) -> pd.Series:
         missing = self.settings.missing
-        conformer = Conformer(name, kind, missing, self.options.day_first, self.options.decimal, self.shown, notes)
+        orders = (self.options.day_first, kind.day_first, self.settings.day_first)
+        day_first = next((order for order in orders if order is not None), None)
+        conformer = Conformer(name, kind, missing, day_first, self.options.decimal, self.shown, notes)
         values = conformer.read(cells)
         if values.dtype.kind in "if":
             values = finite_numbers(values, missing, notes)
@@ -132,30 +134,16 @@ class _Reader:
         if kind.kind != "number":
             return values, kind
         integers = values.dtype.kind == "i"
+        whole = integers or bool((values.isna() | (values == values.round())).all())
+        shows_point = not self.raw.typed and (self.shown == "." or not whole)
         settled = {
-            "decimal": kind.decimal or self.options.decimal,
+            "decimal": kind.decimal or self.options.decimal or ("." if shows_point else None),
             "integers": integers,
-            "whole": integers or bool((values.isna() | (values == values.round())).all()),
+            "whole": whole,
             "measured": not categorical and verbatim.is_measurement(cells.cells),
             "labels": categorical,
         }
         return values, kind.model_copy(update=settled)
-
-
-def _decimal_mark(columns: list[pd.Series], shows_points: bool) -> Mark | None:
-    """The decimal mark of a table, if all of its columns that show one show the same."""
-    shown = {shown_mark(_sample(column)) for column in columns if is_text(column)}
-    if shows_points:
-        shown.add(".")
-    shown.discard(None)
-    return shown.pop() if len(shown) == 1 else None
-
-
-def _sample(column: pd.Series) -> pd.Series:
-    cells = column.iloc[:: len(column) // 500 + 1]
-    if cells.dtype == object:
-        return pd.Series([as_text(cell) for cell in cells if isinstance(cell, str) and cell], dtype=TEXT)
-    return cells[cells != ""].astype(TEXT)
 
 
 def _unique_names(labels: Iterable[Any]) -> tuple[list[str], list[Change]]:

@@ -1,6 +1,8 @@
 """Files whose columns have types: Parquet, Feather, Stata, SAS and JSON Lines."""
 
 import contextlib
+import io
+import json
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -31,7 +33,7 @@ def _refusing(what: str, fix: str = "Fetch or export it again.") -> Iterator[Non
         yield
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, struct.error) as error:
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
         raise InputError(f"The {what} cannot be read ({str(error).partition(chr(10))[0]}). {fix}") from None
 
 
@@ -136,13 +138,7 @@ def read_sas(content: Content, form: Literal["sas7bdat", "xport"], encoding: str
 def read_json_lines(content: Content, encoding: str | None) -> Raw:
     fix = "JSON is read with one object on each line; export the table in that form, or as CSV."
     with _refusing("JSON file", fix), opened(content) as file:
-        frame = pd.read_json(
-            file,
-            lines=True,
-            dtype=object,
-            convert_axes=False,
-            convert_dates=False,
-            precise_float=True,
-            encoding=encoding or "utf-8-sig",
-        )
+        lines = io.TextIOWrapper(file, encoding or "utf-8-sig")
+        # pandas' own reader makes floats of whole numbers that have a gap, and so loses digits.
+        frame = pd.DataFrame([json.loads(line) for line in lines if line.strip()], dtype=object)
     return Raw.of(frame.apply(narrowed))

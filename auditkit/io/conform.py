@@ -1,7 +1,7 @@
 """Read a column of a later table as the type that the training table settled.
 
-A cell's value depends on that cell and the type. The other rows are asked only what the training table never showed
-(how to read 1,234 or 01/02/2024), and where they contradict it or cannot tell, the table is refused.
+A cell's value depends on that cell and the type alone. One that could mean two things (1,234 or 01/02/2024) is
+refused if the training table never showed which, or if the other rows contradict it.
 """
 
 from dataclasses import dataclass, field
@@ -10,12 +10,12 @@ import pandas as pd
 
 from auditkit.compat import TEXT
 from auditkit.errors import InputError
-from auditkit.io.dates import DATETIME, as_dates
+from auditkit.io.dates import DATETIME, as_dates, fit_both_orders, unknown_order
 from auditkit.io.notation import as_text, counted
-from auditkit.io.numerals import CURRENCY_SIGNS, TWO_WAY, Bare, plain_numbers, shown_mark, undress
+from auditkit.io.numerals import CURRENCY_SIGNS, TWO_WAY, Bare, plain_numbers, table_mark, undress
 from auditkit.io.plain import Plain, texts_of
 from auditkit.io.schema import ColumnType, Mark
-from auditkit.io.text import Spellings, ambiguous_number, gap_notes
+from auditkit.io.text import Spellings, ambiguous_number
 
 _FLAGS = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
 _FEW_LEVELS = 100
@@ -60,8 +60,8 @@ class Conformer:
             return None
         if (quick := plain_numbers(text, ".")) is None:
             return None
-        values, _, gaps = quick
-        self.notes.extend(gap_notes(gaps))
+        values, notes = quick
+        self.notes.extend(notes)
         return values
 
     def _numbers(self, spellings: Spellings) -> pd.Series:
@@ -96,11 +96,10 @@ class Conformer:
         two_way = bare.digits[bare.digits.str.fullmatch(TWO_WAY)]
         if self.decimal is not None or two_way.empty:
             return self.decimal or self.shown or self.type.decimal or "."
-        shown = shown_mark(bare.digits) or self.shown
+        shown = table_mark([bare.digits], shows_points=False) or self.shown
         settled = self.type.decimal
-        if settled is None:
-            has_decimals = not self.type.whole and two_way.str.contains(".", regex=False).any()
-            settled = "." if has_decimals else shown
+        if settled is None and not self.type.whole and not two_way.str.contains(",", regex=False).any():
+            settled = "."
         if settled is None or shown not in (None, settled):
             raise ambiguous_number(self.name, texts[two_way.index[0]])
         return settled
@@ -114,8 +113,9 @@ class Conformer:
 
     def _dates(self, spellings: Spellings) -> pd.Series:
         texts = spellings.texts[~spellings.gaps_among_values].rename(self.name)
-        day_first = self.type.day_first if self.day_first is None else self.day_first
-        return as_dates(texts, day_first).astype(DATETIME)
+        if self.day_first is None and fit_both_orders(texts):
+            raise unknown_order(self.name)
+        return as_dates(texts, self.day_first).astype(DATETIME)
 
     def _words(self, spellings: Spellings) -> pd.Series:
         """An unknown spelling becomes the one known level that it could stand for, if there is just one."""

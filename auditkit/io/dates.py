@@ -60,6 +60,16 @@ def read_dates(texts: pd.Series, day_first: bool | None) -> Dates:
     return Dates(by_day if only_day else by_month, bool(only_day))
 
 
+def fit_both_orders(texts: pd.Series) -> bool:
+    """Whether any one of them is two different dates, as 01/02/2024 is."""
+    apart = read_dates(texts, day_first=True).values - read_dates(texts, day_first=False).values
+    return bool((apart.dropna() != pd.Timedelta(0)).any())
+
+
+def unknown_order(column: object) -> InputError:
+    return InputError(f"The dates in column {column!r} do not settle whether day or month comes first. {DAY_FIRST_FIX}")
+
+
 def _fill(dates: pd.Series, texts: pd.Series, days: list[str]) -> pd.Series:
     """Fill the gaps in `dates` from the texts that have one of these forms, with or without a time."""
     for form in (day + time for day in days for time in _TIMES):
@@ -85,7 +95,7 @@ def as_dates(series: pd.Series, day_first: bool | None) -> pd.Series:
     reading = read_dates(texts, day_first)
     dates = reading.values
     if reading.ambiguous:
-        raise InputError(f"Column {series.name!r} does not show whether day or month comes first. {DAY_FIRST_FIX}")
+        raise unknown_order(series.name)
     for form in ("%b %Y", "%B %Y", "%b-%Y", "%m/%Y", "%Y/%m"):
         dates = dates.fillna(_parse(texts[dates.isna()], form))
     unread = text[text.isin(texts[dates.isna()])]

@@ -1,4 +1,4 @@
-"""Leave out what people and programs put around a table's rows: blanks, repeated headers, totals and footnotes."""
+"""Leave out what people and programs put around a table's rows: blanks, repeated headers, totals and notes."""
 
 import re
 from collections.abc import Callable
@@ -9,10 +9,11 @@ import pandas as pd
 from auditkit.errors import InputError
 from auditkit.io.header import Row
 from auditkit.io.notation import TYPED_GAPS, as_text, counted
-from auditkit.io.numerals import read_numbers
-from auditkit.io.plain import is_text, texts_of
+from auditkit.io.numerals import numbers_in
+from auditkit.io.plain import is_text
 from auditkit.io.raw import Raw
 from auditkit.io.schema import Change, Schema
+from auditkit.io.subtotals import FEW_VALUES, find_subtotals
 from auditkit.stats.arrays import Array
 
 MAX_FOOTER_ROWS = 30
@@ -42,10 +43,11 @@ def trim(raw: Raw, like: Schema | None) -> Array:
     if not len(raw):
         return np.arange(0)
     footer = _Tail(raw, like).footer()
+    subtotals = set(find_subtotals(raw.columns, like)) - footer.keys()
     empty = _rows_where(raw, _blank)
     repeats = _rows_where(raw, _repeats_name) if len(raw.columns) > 1 else []
     keep = np.ones(len(raw), bool)
-    keep[[*empty, *repeats, *footer]] = False
+    keep[[*empty, *repeats, *subtotals, *footer]] = False
     for position, refusal in raw.misfits.items():
         if keep[position]:
             raise InputError(refusal)
@@ -55,6 +57,7 @@ def trim(raw: Raw, like: Schema | None) -> Array:
     for count, noun in (
         (sum(position < last_line for position in empty), "empty row"),
         (len(repeats), "repeated header line"),
+        (len(subtotals), "subtotal row"),
         (len(footer) - totals, "footnote line"),
     ):
         if count:
@@ -64,6 +67,8 @@ def trim(raw: Raw, like: Schema | None) -> Array:
         raw.changes.append(Change(None, f"{rows} of totals left out"))
 
     kept = np.flatnonzero(keep)
+    if keep.all():
+        return kept
     # A slice copies nothing.
     chosen = slice(len(kept)) if keep[: len(kept)].all() else kept
     for place, column in enumerate(raw.columns):
@@ -101,7 +106,8 @@ def _repeats_name(column: pd.Series) -> Array:
 
 
 def _text(cell: object) -> str:
-    return "" if pd.isna(cell) is True else as_text(cell).strip()
+    is_gap = not isinstance(cell, str) and pd.isna(cell) is True
+    return "" if is_gap else as_text(cell).strip()
 
 
 def _size(cell: str) -> float:
@@ -192,17 +198,12 @@ class _Tail:
 
     def _sums_up(self, place: int, column: int, named: bool) -> bool:
         """Whether a cell is the sum of the data above it or, in a row named like a summary, their mean."""
-        cells = self.columns[column].iloc[: self.start + place + 1]
-        if cells.dtype == object:
-            cells = cells.map(_text)
-        numbers = (
-            cells if cells.dtype.kind in "if" else read_numbers(texts_of(cells).fillna("").str.strip(), None).values
-        )
+        numbers = numbers_in(self.columns[column].iloc[: self.start + place + 1])
         value = numbers.iloc[-1]
         # Up to three other summary rows may come between.
         for summaries in range(4 if named else 1):
             data = numbers.iloc[: -1 - summaries].dropna()
-            if data.nunique() <= 10:
+            if data.nunique() <= FEW_VALUES:
                 return False
             if np.isclose(value, data.sum(), rtol=1e-4, atol=0):
                 return True

@@ -13,7 +13,7 @@ from auditkit.io.notation import GAPS, SHEET_ERRORS, counted
 from auditkit.io.numerals import CURRENCY, Reading, grouped_by_points, is_quantity, plain_numbers, read_numbers
 from auditkit.io.plain import Plain, used_levels
 from auditkit.io.schema import MAX_LEVELS, ColumnType, Mark
-from auditkit.io.text import Spellings, ambiguous_number, gap_notes
+from auditkit.io.text import Spellings, ambiguous_number
 
 FEW_CODES = 20
 _TOO_LONG = "kept as text: whole numbers this long would lose digits"
@@ -48,8 +48,8 @@ class Guesser:
             if self.mark is None and (example := grouped_by_points(cells)) and example not in column.exact:
                 raise ambiguous_number(self.name, example)
             if not self.typed and (quick := plain_numbers(cells, self.mark)) is not None:
-                values, notes, gaps = quick
-                self.notes.extend(notes + gap_notes(gaps))
+                values, notes = quick
+                self.notes.extend(notes)
                 return values, ColumnType(kind="number", decimal="," if self.mark == "," else None)
         spellings = Spellings(column, self.missing)
         values, kind = self._values(spellings) or self._words(spellings)

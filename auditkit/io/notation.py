@@ -2,6 +2,7 @@
 
 import datetime
 import unicodedata
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -38,3 +39,11 @@ def as_text(value: Any) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def gap_notes(counts: Mapping[str, int]) -> list[str]:
+    """A note for each word that was read as a gap, given its number of cells."""
+    return [
+        f"{counted(count, f'{word!r} cell' if word else 'blank cell')} read as missing"
+        for word, count in sorted(counts.items())
+    ]

@@ -10,13 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from auditkit.io.notation import GAPS
+from auditkit.io.notation import GAPS, as_text, gap_notes
+from auditkit.io.plain import is_text, texts_of
 from auditkit.io.schema import Mark
 
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪"
 CURRENCY = f"[{CURRENCY_SIGNS}]"
 _NEGATIVE = r"^\(([\d.,' ]+%?)\)$|^([\d.,' ]*\d)-$"
 _UNIT = r" [A-Za-z°μ][A-Za-z°μ/.]*[23]?$"
+_LONG_COLUMN = 10_000
 _MARKS: tuple[Mark, ...] = (".", ",")
 TWO_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 """A number that has decimals by one mark and thousands by the other."""
@@ -46,9 +48,28 @@ class Reading:
         return pd.Series(floats.to_numpy(zero_copy_only=False), index=self.plain.index)
 
 
-def shown_mark(sample: pd.Series) -> Mark | None:
+def table_mark(columns: list[pd.Series], shows_points: bool) -> Mark | None:
+    """The decimal mark of a table, if all of its columns that show one show the same."""
+    shown: set[Mark | None] = {"."} if shows_points else set()
+    for sample in map(_sample, filter(is_text, columns)):
+        # Once points are shown, only a comma or a second point can show otherwise.
+        if "." not in shown or pc.any(pc.match_substring_regex(sample, r",|\..*\.")).as_py():
+            shown.add(_column_mark(sample))
+    shown.discard(None)
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _sample(column: pd.Series) -> pa.Array:
+    cells = column.array[:: len(column) // 500 + 1]
+    if column.dtype == object:
+        cells = [as_text(cell) for cell in cells if isinstance(cell, str)]
+    texts = pa.array(cells, pa.large_string())
+    return texts.filter(pc.not_equal(texts, ""))
+
+
+def _column_mark(sample: pa.Array) -> Mark | None:
     """The decimal mark that fits more of a column's numbers."""
-    texts = pc.utf8_trim(pa.array(sample.dropna()), " $€£%")
+    texts = pc.utf8_trim(sample, " $€£%")
     point, comma = (pc.match_substring_regex(texts, f"^(?:{_grammar(mark)})$") for mark in _MARKS)
     if pc.sum(pc.or_(point, comma), min_count=0).as_py() * 2 <= len(texts):
         return None
@@ -71,11 +92,12 @@ def grouped_by_points(text: pd.Series) -> str | None:
     return padded[0].as_py() if bare and len(padded) else None
 
 
-def plain_numbers(text: pd.Series, mark: Mark | None) -> tuple[pd.Series, list[str], pd.Series] | None:
-    """The quick way, for a column of ordinary numbers: its values, notes, and the gap words met."""
+def plain_numbers(text: pd.Series, mark: Mark | None) -> tuple[pd.Series, list[str]] | None:
+    """The quick way, for a column of ordinary numbers: its values and notes."""
     cells = pa.array(text)
     try:
-        _cast(cells[:100], mark)  # Arrow is slow to fail on a long column
+        if len(cells) > _LONG_COLUMN:
+            _cast(cells[:100], mark)  # Arrow is slow to fail on the whole.
         cells, values, gaps = _cast(cells, mark)
     except pa.ArrowInvalid:
         return None
@@ -86,7 +108,8 @@ def plain_numbers(text: pd.Series, mark: Mark | None) -> tuple[pd.Series, list[s
         return None
     comma = mark == "," and text.str.contains(",", regex=False, na=False).any()
     notes = ["decimal commas read as points"] if comma else []
-    return pd.Series(values.to_numpy(zero_copy_only=False)), notes, gaps.to_pandas().value_counts()
+    notes += gap_notes({gap["values"]: gap["counts"] for gap in pc.value_counts(gaps).to_pylist()})
+    return pd.Series(values.to_numpy(zero_copy_only=False)), notes
 
 
 def _cast(cells: pa.Array, mark: Mark | None) -> tuple[pa.Array, pa.Array, pa.Array]:
@@ -113,6 +136,15 @@ def read_numbers(texts: pd.Series, mark: Mark | None) -> Reading:
     fitting = bare.digits[bare.fits(chosen)]
     ambiguous = better is None and mark is None and bool(fitting.str.contains(",", regex=False).any())
     return replace(bare.read(chosen), ambiguous=ambiguous, currency=currency, unit=unit)
+
+
+def numbers_in(cells: pd.Series) -> pd.Series:
+    """A rough reading of any column, with a gap for each cell that is no number."""
+    if cells.dtype.kind in "if":
+        return cells
+    texts = texts_of(cells).fillna("").str.strip()
+    quick = plain_numbers(texts, ".")
+    return read_numbers(texts, None).values if quick is None else quick[0]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from auditkit.compat import TEXT
 from auditkit.errors import InputError
-from auditkit.io.notation import GAPS, SHEET_ERRORS, TYPED_GAPS, counted
+from auditkit.io.notation import GAPS, SHEET_ERRORS, TYPED_GAPS, counted, gap_notes
 from auditkit.io.plain import Plain
 
 MAX_STRAY_SHARE = 0.1
@@ -58,13 +58,6 @@ class Spellings:
         notes += gap_notes(self.counts[marked].groupby(self.texts[marked]).sum())
         column = values.reindex(self.codes).reset_index(drop=True)
         return column.astype(bool) if column.dtype == "boolean" and not column.hasnans else column
-
-
-def gap_notes(counts: pd.Series) -> list[str]:
-    return [
-        f"{counted(count, f'{word!r} cell' if word else 'blank cell')} read as missing"
-        for word, count in sorted(counts.items())
-    ]
 
 
 def ambiguous_number(column: str, example: str) -> InputError:

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from auditkit.compat import NATIVE_TEXT, TEXT
 from auditkit.io.plain import is_text, texts_of
@@ -34,10 +36,11 @@ def holds_text(column: pd.Series) -> bool:
 
 def is_measurement(cells: pd.Series) -> bool:
     """Whether numbers, or their texts, rarely repeat and have no leading zeros."""
-    probe = cells.head(_PROBED_CELLS).dropna()
-    if probe.nunique() <= max(_FEW_VALUES, len(probe) / 2):
+    values = pa.array(cells)
+    probe = values[:_PROBED_CELLS].drop_null()
+    if len(probe.unique()) <= max(_FEW_VALUES, len(probe) / 2):
         return False
-    return cells.dtype != TEXT or not cells.str.match(r"0\d", na=False).any()
+    return cells.dtype != TEXT or not pc.any(pc.match_substring_regex(values, r"^0\d")).as_py()
 
 
 def from_text(
@@ -47,20 +50,20 @@ def from_text(
     as_text = kind.kind == "text" or kind.saved_as_text
     if kind.measured and not as_text:
         return values, None
-    codes, distinct = pd.factorize(text)
+    cells = pa.array(text)
+    codes, distinct = pd.array(pc.if_else(pc.equal(cells, ""), None, cells), dtype=TEXT).factorize()
     spellings = pd.Series(distinct, dtype=TEXT)
     example = np.zeros(len(spellings) + 1, np.intp)
     example[codes] = np.arange(len(codes))
     given = values
     if as_text:
-        kept = spellings.mask(spellings.isin(["", *(missing or PANDAS_GAPS)]) | spellings.str.strip().isin(missing))
+        kept = spellings.mask(spellings.isin(missing or PANDAS_GAPS) | spellings.str.strip().isin(missing))
         if not is_text(values) or not _same(kept, values.iloc[example[:-1]]):
             given = pd.Series(kept.astype(NATIVE_TEXT).array.take(codes, allow_fill=True), dtype=NATIVE_TEXT)
     worth_comparing = as_text or kind.whole or kind.kind == "flag"
     if worth_comparing and _same(spellings, given.iloc[example[:-1]]):
         return given, None
-    written = pd.Series(pd.Categorical.from_codes(codes, spellings.astype(NATIVE_TEXT)))
-    return given, written.cat.remove_categories([""]) if "" in distinct else written
+    return given, pd.Series(pd.Categorical.from_codes(codes, spellings.astype(NATIVE_TEXT)))
 
 
 def _same(texts: pd.Series, values: pd.Series) -> bool:

@@ -43,6 +43,7 @@ def pack(dataset: Dataset, model: Model, threshold: float | None, folder: Path) 
     sources = {source for made in dataset.lineage.values() for source in made.sources} if derives else set()
     used = {*dataset.features, *sources}
     given = {name: columns[name].given for name in dataset.features}
+    private = {name for name in used if dataset.roles.get(name) in ("identifier", "text")}
     saved = Saved(
         model=model,
         task=dataset.table.task,
@@ -54,8 +55,8 @@ def pack(dataset: Dataset, model: Model, threshold: float | None, folder: Path) 
             if cells.dtype == "category"
         },
         needed=[name for name in columns if name in used and name not in dataset.lineage],
-        schema=_stored(dataset.schema, used, skip_others=not derives),
-        made={step: _stored(schema, used, skip_others=False) for step, schema in dataset.made.items()},
+        schema=_stored(dataset.schema, used, private, skip_others=not derives),
+        made={step: _stored(schema, used, private, skip_others=False) for step, schema in dataset.made.items()},
         rules=[rule.model_dump(exclude_defaults=True) for rule in study.clean],
         derive=derive,
     )
@@ -71,9 +72,10 @@ def _derive_file(reference: str | None, folder: Path) -> tuple[str, dict[str, by
     return f"{DERIVE_FILE}:{reference.rpartition(':')[2]}", {DERIVE_FILE: file.read_bytes()}
 
 
-def _stored(schema: Schema, used: set[str], skip_others: bool) -> str:
-    """Nothing is kept of an unused column's cells. Read as empty, it cannot be a reason to refuse a table either."""
+def _stored(schema: Schema, used: set[str], private: set[str], skip_others: bool) -> str:
+    """No cell of a private or an unused column is kept. Read as empty, an unused one cannot get a table refused."""
     columns = {name: kind for name, kind in schema.columns.items() if name in used}
+    columns |= {name: kind.model_copy(update={"levels": ()}) for name, kind in columns.items() if name in private}
     if skip_others:
         columns |= {name: ColumnType(kind="empty") for name in schema.columns if name not in used}
     return schema.only(columns).model_dump_json(exclude_defaults=True)

@@ -47,7 +47,7 @@ def score_table(saved: Saved, audit: Path, data: Data) -> tuple[pd.DataFrame, So
         answer = saved.model.predict(Batch(table, tuple(columns), everything))
     except Exception as error:
         raise InputError(f"The model could not score these rows: {type(error).__name__}: {error}") from error
-    return pd.DataFrame({"row": everything + 1, **_outputs(answer, saved)}), source
+    return pd.DataFrame({"row": rows.numbers, **_outputs(answer, saved)}), source
 
 
 def _column(rows: Source, name: str, saved: Saved) -> Column:

@@ -13,6 +13,7 @@ from auditkit.study.file import load_study
 from tests.helpers import CHECKS, ROOT, contents, leaky, real, table
 
 
+@pytest.mark.slow
 def test_online_shoppers_rests_on_page_values(cli):
     ran = cli("run", real("online_shoppers/online_shoppers_intention.csv"), "--target", "Revenue")
     stored = json.loads(Path("audit/results.json").read_text())
@@ -25,6 +26,7 @@ def test_online_shoppers_rests_on_page_values(cli):
     assert max(map(len, contents("audit"))) < 2_000_000
 
 
+@pytest.mark.slow
 def test_bytes_do_not_depend_on_cores_cache_folder_or_time_zone(report, tmp_path):
     shutil.copy(report / "table.csv", tmp_path)
     command = [sys.executable, "-m", "auditkit", "run", "table.csv", "--target", "y", "--effort", "quick"]
@@ -103,7 +105,7 @@ def test_a_full_disk_leaves_the_earlier_report_whole(audit_file, report, monkeyp
     monkeypatch.setattr(
         Path, "write_bytes", lambda to, data: write(Path("/nowhere/x") if "summary" in to.name else to, data)
     )
-    assert audit_file(table(300))[0].status == 2
+    assert audit_file(table(300), "--scores", "a", "--only", "pr_threshold")[0].status == 2
     assert (contents("audit"), len(os.listdir("audit"))) == (contents(report / "audit"), 5)
 
 

@@ -129,6 +129,35 @@ def test_totals_and_footnotes_are_not_cases(path, footer, form):
     assert any("total" in change.text or "footnote" in change.text for change in tidied.changes)
 
 
+def with_subtotals(label, factor=1):
+    parts = []
+    for start in range(0, 40, 10):
+        block = TABLE[start : start + 10]
+        total = {"name": label.format(start), "amount": round(block.amount.sum() * factor, 2)}
+        parts += [block.astype(object), pd.DataFrame([total])]
+    return pd.concat(parts)
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "Total", "Branch {} Total", "Summe {}"])
+@pytest.mark.parametrize("form", ["to_csv", "to_excel"])
+def test_subtotals_among_the_rows_are_not_cases(path, label, form):
+    grand = pd.DataFrame([{"name": "Total", "amount": SUMS[0]}])
+    with path.open("wb") as file:
+        getattr(pd.concat([with_subtotals(label), grand]), form)(file, index=False)
+    tidied = read(path)
+    pd.testing.assert_frame_equal(tidied.frame, TABLE)
+    assert any("subtotal rows left out" in change.text for change in tidied.changes)
+
+
+def test_rows_named_like_totals_that_add_nothing_up_are_cases(path):
+    assert len(read(path, with_subtotals("Total loss", 0.1).to_csv(index=False)).frame) == 44
+
+
+def test_long_keys_in_json_keep_their_digits_beside_a_null(path):
+    keys = read(path, '{"key": 9007199254740993, "x": 1}\n{"key": null, "x": 2}\n{"x": 3}').frame["key"]
+    assert (keys[0], keys.isna().sum()) == ("9007199254740993", 2)
+
+
 def test_a_footnote_may_hold_more_commas_than_the_table(path):
     assert len(read(path, CSV + "Source: billing, CRM, web, 2023, 2024\n(40 rows affected)\n").frame) == 40
 

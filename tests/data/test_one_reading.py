@@ -46,6 +46,9 @@ def read(cells, like=None, categorical=(), **options):
         (["1,500.5", "2.5"], {}, ["3,900"], [3900]),
         (["980", "1250"], {"decimal": ","}, ["3.900"], [3900]),
         (["0.5", "2.25"], {}, ["1,5", "2.5"], [1.5, 2.5]),
+        (["0.5", "2.25"], {}, ["1,234"], [1234]),
+        (["2024-01-31"], {"day_first": True}, ["01/02/2024"], [DAY]),
+        (["2024-01-31"], {}, ["2024-02-01", "31/01/2024"], [DAY, pd.Timestamp("2024-01-31")]),
         (["1.5 kg", "2 kg"], {}, ["3 kg"], [3]),
         (["1.5", "2.5", "pending"], {}, ["pending"] * 3, [None] * 3),
         (["1.5", "-999"], {"missing": "-999"}, ["-999", "2"], [None, 2]),
@@ -66,6 +69,9 @@ def test_a_later_table_is_read_as_the_training_table_was(training, options, late
         (["1.500,5", "2,5"], ["3.900", "0.5"], "data.decimal"),
         (["0.5", "2.25"], ["3.900", "0,5"], "data.decimal"),
         (["980", "1250"], ["3.900"], "data.decimal"),
+        (["980", "1250"], ["3,900", "0.5"], "data.decimal"),
+        (["980", "1250"], ["3,900", "0,5"], "data.decimal"),
+        (["2024-01-31"], ["01/02/2024", "31/01/2024"], "data.day_first"),
         (["1.5", "2.5"], ["1", "low", "high"], "holds numbers in the training table.*'low'"),
         (["1.5 kg", "2 kg"], ["3 lb", "4 lb"], "'3 lb'"),
         (["$1.5", "$2"], ["€3", "€4"], "'€3'"),
@@ -197,3 +203,10 @@ def test_what_a_rule_or_derive_makes_has_its_type_from_the_training_table():
     holdout = built(frame, test="test.csv", clean=[{"replace": {"code": {"old": "02"}}}], derive="features.py:make")[1]
     assert holdout.table.columns["code"].values.tolist()[-2:] == ["01", "02"]
     assert holdout.table.columns["last"].values.tolist()[-2:] == ["1", "2"]
+
+
+def test_a_rule_on_whole_numbers_takes_a_later_number_with_three_decimals():
+    Path("test.csv").write_text("n,x,y\n3.125,0.5,0\n-1,1.5,1\n")
+    frame = pd.DataFrame({"n": [1, 2, 5, -1] * 10, "x": 0.5})
+    holdout = built(frame, test="test.csv", clean=[{"replace": {"n": {"-1": "0"}}}])[1]
+    assert holdout.table.columns["n"].values.tolist()[-2:] == [3.125, 0]

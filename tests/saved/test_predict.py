@@ -1,5 +1,6 @@
 import io
 import json
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -90,6 +91,18 @@ def test_a_model_fitted_on_categories_scores_them_from_a_file_that_has_none(cli)
     blue.to_csv("blue.csv", index=False)
     scored = pd.read_csv(io.StringIO(cli("predict", "audit", "blue.csv").out))
     assert scored.score.tolist() == pytest.approx(model.predict_proba(blue)[:, 1], abs=1e-6)
+
+
+def test_rows_keep_their_numbers_and_the_model_holds_no_identifier_that_derive_reads(cli):
+    rows = table(200, text=False).assign(email=[f"person{k}@{'ab'[k % 2]}.org" for k in range(200)])
+    rows.to_csv("t.csv", index=False)
+    Path("features.py").write_text("def make(rows):\n    return rows.assign(host=rows.email.str[-5:])")
+    Path("study.yml").write_text("{data: t.csv, target: y, derive: 'features.py:make', save_model: true}")
+    assert cli("run", ".", *PART, "--model", "sklearn.linear_model:LogisticRegression").status == 0
+    with zipfile.ZipFile("audit/model.skops") as archive:
+        assert not any(b"person1" in archive.read(name) for name in archive.namelist())
+    rows.reindex([0, -1, 1]).to_parquet("later.parquet", index=False)
+    assert pd.read_csv(io.StringIO(cli("predict", "audit", "later.parquet").out)).row.tolist() == [1, 3]
 
 
 def test_an_audit_without_a_saved_model_says_how_to_get_one(cli, report):
