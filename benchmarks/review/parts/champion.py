@@ -32,10 +32,12 @@ from benchmarks.verdicts.tables import table
 
 POPULATION = 100_000
 SAMPLE_ROWS = 1500
-CASES = {
+PLANTED = {
     "worse": "Planted: 5% of the new scores are shuffled; `champion.worse`",
     "better": "Planted: 5% of the champion's are; told to switch",
     "segment": "Planted: the new scores are shuffled in a fifth of one column; that segment named",
+}
+CLEAN = {
     "equal_worse": "Clean: 5% of each are shuffled; `champion.worse`",
     "equal_switch": "Clean: the same; told to switch",
     "equal_segment": "Clean: the same; a segment named",
@@ -51,17 +53,24 @@ def _spoilt(sample: Sample, rng: np.random.Generator, share: float = 0.05) -> Sa
     return sample.scrambled(rng.random(len(sample.y)) < share, rng)
 
 
-def verdict_run(name: str, seed: int) -> dict[str, bool]:
+def planted_run(name: str, seed: int) -> dict[str, bool]:
     rng = np.random.default_rng(seed)
     sample = draw(name, rng)
     level = rng.random(len(sample.y))
     marked = replace(sample, features=sample.features.assign(level=level))
     setbacks = _compare(marked.scrambled(level > 0.8, rng), marked).setbacks
-    equal = _compare(_spoilt(sample, rng), _spoilt(sample, rng))
     return {
         "worse": _compare(_spoilt(sample, rng), sample).decision == "keep",
         "better": _compare(sample, _spoilt(sample, rng)).decision == "switch",
         "segment": any("level" in setback.rule.columns for setback in setbacks),
+    }
+
+
+def clean_run(name: str, seed: int) -> dict[str, bool]:
+    rng = np.random.default_rng(seed)
+    sample = draw(name, rng)
+    equal = _compare(_spoilt(sample, rng), _spoilt(sample, rng))
+    return {
         "equal_worse": equal.decision == "keep",
         "equal_switch": equal.decision == "switch",
         "equal_segment": bool(equal.setbacks),
@@ -136,9 +145,11 @@ def report(runner: Resumable) -> str:
         tables = tables_for(runs, GENERATED + REAL)
         return [words, *rates_by_source(tables, runner.map(work, tables))]
 
-    tables = tables_for(runner.runs, GENERATED + REAL)
-    verdicts = runner.map(verdict_run, tables)
-    rows = [[words, *rates_by_source(tables, [run[case] for run in verdicts])] for case, words in CASES.items()]
+    rows = []
+    for work, cases, runs in ((planted_run, PLANTED, runner.runs), (clean_run, CLEAN, 5 * runner.runs)):
+        tables = tables_for(runs, GENERATED + REAL)
+        found = runner.map(work, tables)
+        rows += [[words, *rates_by_source(tables, [run[case] for run in found])] for case, words in cases.items()]
     rows += [
         row(
             "Clean: an equal forest, fitted on the rows, is the champion; `champion.worse`",
