@@ -39,7 +39,10 @@ class Duel:
     old_rows: Scored
     """The champion's, in the same order."""
     old_training: Scored | None
-    """With a holdout, the champion's out-of-fold predictions, on which its threshold may be chosen."""
+    """With a holdout, the champion's out-of-fold predictions, on which its threshold may be chosen.
+
+    None for one that is scored as it came, since its clones' scores may be on another scale.
+    """
     as_it_came: Score | None = None
     """A fitted champion's own score, where that of its clones is used."""
     unexplained: bool = False
@@ -155,6 +158,7 @@ def duel(
             origin = "fitted"
             old = own
     new = ground.new
+    trains_its_line = evaluation.held_out is not None and origin != "fitted"
     return Duel(
         champion=champion,
         origin=origin,
@@ -163,7 +167,7 @@ def duel(
         optimism=evaluation.optimism,
         judged=judged_of(new, ground.table, ground.rows),
         old_rows=judged_of(old, ground.table, ground.rows).scored,
-        old_training=None if evaluation.held_out is None else _training_predictions(champion, dataset, engine),
+        old_training=_training_predictions(champion, dataset, engine) if trains_its_line else None,
         as_it_came=own if origin == "cloned" else None,
         unexplained=origin == "cloned" and lead == "unexplained",
     )

@@ -110,6 +110,15 @@ def test_under_a_metric_of_labels_a_model_does_not_beat_itself_by_its_threshold(
     assert found.gain.value == pytest.approx(0, abs=0.002)
 
 
+def test_a_fitted_champions_line_is_chosen_on_its_own_scale():
+    old = fitted(LogisticRegression(), numbers(seed=2))
+    old.intercept_ += 2.5  # As training on a balanced sample of a rare outcome would leave it.
+    found = models(numbers(), LogisticRegression(), old, test=numbers(seed=1), threshold=COSTS).review.champion
+    assert found.origin == "fitted"
+    assert found.old.threshold > 0.5
+    assert found.at_threshold.cost.verdict == "none"
+
+
 def test_a_better_score_at_a_costlier_line_is_no_switch():
     results = columns(scored(), threshold={**COSTS, "current": 0.8}, champion_threshold=0.2)
     assert [(finding.code, finding.kind) for finding in raised(results)] == [("champion.too_close", "cost")]

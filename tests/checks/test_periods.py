@@ -44,6 +44,18 @@ def test_each_quarters_figures_match_a_plain_computation():
         assert period.psi == pytest.approx(entropy(first, tenths) + entropy(tenths, first))
 
 
+@pytest.mark.parametrize("collapses", [False, True])
+def test_a_fitted_model_decays_only_by_its_own_predictions(collapses):
+    frame = (history(risk=collapse) if collapses else history()).drop(columns="p")
+    train = frame[frame.day < "2022-07-01"]
+    test = frame[frame.day >= "2022-07-01"]
+    model = LogisticRegression().fit(train[["x"]], train.y)
+    model.intercept_ += 1.5  # It has always been off, which its clones are not.
+    results = quick(train, model, test=test, time="day", only="periods")
+    assert sum(period.rows for period in results.review.periods.periods) == len(test)
+    assert [finding.code for finding in raised(results)] == (["periods.decay"] if collapses else [])
+
+
 def test_a_steady_score_holds_up():
     results = check(history())
     assert (raised(results), results.review.periods.conclusive) == ([], True)

@@ -32,10 +32,10 @@ def applies(context: Context) -> NotRun | None:
 
 
 def _history(context: Context, time: str) -> tuple[Scored, pd.Series]:
-    """Every out-of-sample prediction, with its moment."""
+    """Every out-of-sample prediction, with its moment. A fitted model is not set against its clones' earlier ones."""
     scored = context.judged.scored
     cells = context.judged.column(time).values
-    if context.evaluation.holdout is not None:
+    if context.evaluation.holdout is not None and not context.evaluation.prefitted:
         earlier, rows = out_of_fold_rows(context)
         scored = Scored.join((earlier, scored))
         cells = pd.concat([context.dataset.table.columns[time].values.iloc[rows], cells], ignore_index=True)
@@ -117,7 +117,7 @@ def run(context: Context) -> Outcome:
         score=score,
         bias=_worst_bias_change(history, spans, task) if task.is_literal(history) else None,
         conclusive=score.decays or -score.change.low < CUTOFFS.severe_decay * (score.before - guess),
-        refitted=context.refittable,
+        refitted=context.refittable and not context.evaluation.prefitted,
     )
     # A score that collapses bends the forecasts too, and that is one finding.
     for kind, change in {"score": evidence.score, "bias": evidence.bias}.items():
