@@ -1,6 +1,7 @@
 """Build what the checks work on, and the holdout that they cannot reach."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -219,24 +220,29 @@ def _check_metric(study: Study, metric: Metric, plan: Plan) -> None:
         )
 
 
+def _split_kind(dataset: Dataset) -> Literal["leave_one_out", "custom", "forward", "grouped", "stratified"]:
+    study = dataset.study
+    if study.split.leave_one_out:
+        return "leave_one_out"
+    if dataset.own_splitter:
+        return "custom"
+    if study.forward:
+        return "forward"
+    return "grouped" if study.group else "stratified"
+
+
 def _split_summary(dataset: Dataset, holdout: Holdout | None, copies: int) -> SplitSummary:
     study = dataset.study
+    unit: Literal["row", "group"] = "group" if study.group else "row"
+    source: Literal["table", "share"] = "table" if holdout and holdout.supplied else "share"
     return SplitSummary(
-        kind="leave_one_out"
-        if study.split.leave_one_out
-        else "custom"
-        if dataset.own_splitter
-        else "forward"
-        if study.forward
-        else "grouped"
-        if study.group
-        else "stratified",
+        kind=_split_kind(dataset),
         folds=len(dataset.plan.folds),
         repeats=study.split.repeats,
-        unit="time" if study.forward else "group" if study.group else "row",
+        unit="time" if study.forward else unit,
         training_rows=len(dataset.table),
         holdout_rows=0 if holdout is None else len(holdout.split.test),
-        holdout="none" if holdout is None else "table" if holdout.supplied else "share",
+        holdout="none" if holdout is None else source,
         copies=copies,
         one_class_folds=dataset.plan.one_class,
         folds_left_out=dataset.plan.left_out,

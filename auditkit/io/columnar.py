@@ -17,8 +17,7 @@ import pyarrow.dataset
 import pyarrow.parquet
 
 from auditkit.errors import InputError
-from auditkit.io import limits
-from auditkit.io.packing import Content, check_bytes, check_shape, opened
+from auditkit.io.packing import Content, check_bytes, check_course, check_shape, opened
 from auditkit.io.plain import narrowed
 from auditkit.io.raw import Raw
 from auditkit.io.schema import Change
@@ -95,8 +94,7 @@ def read_feather(content: Content) -> Raw:
         for place in range(reader.num_record_batches):
             batches.append(reader.get_batch(place))
             size += batches[-1].nbytes
-            if size > limits.MAX_UNPACKED_BYTES / 32:
-                check_bytes(size * reader.num_record_batches / len(batches))
+            check_course(size, len(batches) / reader.num_record_batches)
         return _from_arrow(pa.Table.from_batches(batches, reader.schema))
 
 

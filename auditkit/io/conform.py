@@ -30,6 +30,7 @@ class Conformer:
     type: ColumnType
     missing: tuple[str, ...]
     day_first: bool | None
+    """The order that was set, or else the one that the training table showed."""
     decimal: Mark | None
     """The mark that was set for this very table."""
     shown: Mark | None

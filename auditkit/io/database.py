@@ -9,7 +9,7 @@ import pandas as pd
 
 from auditkit.errors import InputError, suggest
 from auditkit.io import limits
-from auditkit.io.packing import Content, check_bytes, check_shape, size_of
+from auditkit.io.packing import Content, check_course, check_shape, size_of
 from auditkit.io.plain import narrowed
 from auditkit.io.raw import Raw
 from auditkit.study.blocks import ReadOptions
@@ -76,8 +76,7 @@ def _fetch(database: sqlite3.Connection, query: str) -> pd.DataFrame:
     while chunk := cursor.fetchmany(100):
         rows += chunk
         size += len(chunk) * sum(len(cell) if isinstance(cell, str | bytes) else 8 for cell in chunk[0])
-        if size > limits.MAX_UNPACKED_BYTES / 32:
-            check_bytes(size * total / len(rows))
+        check_course(size, len(rows) / max(total, len(rows)))
     return pd.DataFrame(rows, columns=names, dtype=object).apply(narrowed)
 
 

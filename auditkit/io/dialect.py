@@ -42,10 +42,10 @@ def find_dialect(content: Content, options: ReadOptions, hints: Hints) -> Dialec
         given = given or declared[1]
     separator = _guess_separator(lines, hints) if given is None else _separator_named(given)
     sample = "".join(lines)
-    if _unpadded(sample, separator) != sample:
-        sample = _unpadded(sample, separator)
+    unpadded = _unpadded(sample, separator)
+    if unpadded != sample:
         content = memoryview(_unpadded(_decoded(content, "utf-8-sig"), separator).encode())
-    return Dialect(content, separator, dict(records.ragged_rows(sample, separator)))
+    return Dialect(content, separator, dict(records.ragged_rows(unpadded, separator)))
 
 
 def _as_utf8(content: Content, options: ReadOptions, hints: Hints) -> Content:

@@ -134,11 +134,19 @@ class _Tail:
         for place in range(len(self.rows) - 1, max(0, len(self.rows) - 1 - MAX_FOOTER_ROWS), -1):
             if not any(self.rows[place]):
                 continue
+            if self._is_ordinary(place):
+                break
             totals = self._holds_totals(place)
             if not totals and not self._is_footnote(place):
                 break
             found[self.start + place] = totals
         return found
+
+    def _is_ordinary(self, place: int) -> bool:
+        """Whether it is full, and its cells are also found above it, apart from one that holds words."""
+        row = self.rows[place]
+        new = [cell for column, cell in enumerate(row) if all(above[column] != cell for above in self.rows[:place])]
+        return len(row) > 1 and all(row) and len(new) == 1 and bool(_WORD.match(new[0]))
 
     def _words(self, place: int) -> dict[int, str]:
         cells = enumerate(self.rows[place])

@@ -16,8 +16,6 @@ from auditkit.io.schema import MAX_LEVELS, ColumnType, Mark
 from auditkit.io.text import Spellings, ambiguous_number
 
 FEW_CODES = 20
-_TOO_LONG = "kept as text: whole numbers this long would lose digits"
-
 _OF_DTYPE = {"b": ColumnType(kind="flag"), "M": ColumnType(kind="date")}
 
 Typed = tuple[pd.Series, ColumnType]
@@ -117,7 +115,7 @@ class Guesser:
             return values
         if values.abs().max() >= 2**53:
             if has_gaps or values.abs().max() >= 2**63:
-                self.notes.append(_TOO_LONG)
+                self.notes.append("kept as text: whole numbers this long would lose digits")
                 return None
             values = pd.Series(pc.cast(pa.array(digits), pa.int64()).to_numpy(), index=digits.index)
         if digits.str.match(r"0\d").any():

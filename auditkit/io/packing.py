@@ -37,6 +37,12 @@ def check_bytes(size: float) -> None:
         )
 
 
+def check_course(size: int, share_read: float) -> None:
+    """The rate so far refuses a huge table long before it has filled the memory."""
+    if size > limits.MAX_UNPACKED_BYTES / 32:
+        check_bytes(size / share_read)
+
+
 def opened(content: Content) -> pa.NativeFile:
     return pa.OSFile(str(content)) if isinstance(content, Path) else pa.BufferReader(content)
 
@@ -54,9 +60,7 @@ def content_of(path: Path) -> Content:
             unpacked = io.BytesIO()
             while block := stream.read(2**24):
                 unpacked.write(block)
-                # The rate so far refuses a huge file long before it has filled the memory.
-                if unpacked.tell() > limits.MAX_UNPACKED_BYTES / 32:
-                    check_bytes(unpacked.tell() * size_of(path) / file.tell())
+                check_course(unpacked.tell(), file.tell() / size_of(path))
             return unpacked.getbuffer()
         except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise InputError(f"The file cannot be unpacked ({error}). Fetch or export it again.") from None

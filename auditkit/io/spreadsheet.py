@@ -17,6 +17,6 @@ def as_csv(frame: pd.DataFrame) -> bytes:
     """With every name and every cell of text made inert."""
     texts = frame.select_dtypes(exclude=["number", "bool"])
     safe = frame.assign(**{name: cells.map(str, "ignore").map(inert, "ignore") for name, cells in texts.items()})
-    text = safe.rename(columns=inert).to_csv(index=False, lineterminator="\r\n")
+    text: str = safe.rename(columns=inert).to_csv(index=False, lineterminator="\r\n")
     # Excel reads letters beyond ASCII rightly only after a byte order mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
