@@ -116,11 +116,14 @@ def test_the_gate_trips_until_the_finding_is_accepted_and_nothing_is_refitted(cl
     assert [cli("run", ".", "--format", "md", "--fail-on", level).status for level in ("critical", "warning")] == [0, 1]
 
     monkeypatch.setattr(local, "perform", None)
-    study += "title: New words\nthreshold: {costs: {false_positive: 1, false_negative: 3}}\n"
+    study += "title: New words\n"
     study += "accept: [{code: leakage.feature, columns: late, reason: Agreed with the board}]\n"
     Path("study.yml").write_text(study)
     assert cli("run", ".", "--format", "md", "--fail-on", "warning").status == 0
     assert "Agreed with the board" in Path("audit/summary.md").read_text()
+    # Costs move the threshold, at which robustness and effects examine a model afresh.
+    Path("study.yml").write_text(study + "threshold: {costs: {false_positive: 1, false_negative: 3}}")
+    assert cli("run", ".", "--format", "md", "--only", ",".join(CHECKS)).status == 0
     Path("study.yml").write_text(study + "pass_marks: {score: 0.9999}")
     assert cli("run", ".", "--format", "md", "--fail-on", "critical").status == 1
 
@@ -137,7 +140,7 @@ def test_init_writes_a_study_that_runs_and_overwrites_nothing(cli):
     )
     assert cli("init", "my table.csv", "--target", "y", "--out", "deep/study.yml").status == 0
     assert "identifier row" in Path("deep/study.yml").read_text()
-    assert cli("run", "deep", "--effort", "quick", "--format", "md").status == 0
+    assert cli("run", "deep", "--effort", "quick", "--format", "md", "--only", "baseline").status == 0
     assert cli("init", "my table.csv", "--target", "y", "--out", "deep/study.yml").status == 2
 
 

@@ -171,6 +171,12 @@ def test_a_last_row_that_only_resembles_a_footer_is_a_case(path, row):
     assert len(read(path, CSV + row).frame) == 41
 
 
+@pytest.mark.parametrize("name", ["* great product", "Note: broke at once", "All Saints"])
+def test_a_full_last_row_of_usual_values_is_a_case_whatever_its_name(path, name):
+    rows = "".join(f"c{k},{k % 13}\n" for k in range(39))
+    assert len(read(path, f"name,visits\n{rows}{name},6").frame) == 40
+
+
 @pytest.mark.parametrize(
     "rest", ["c40,1.5", "c40", "Source: billing\nc40,1.5,2,Good", 'c40,"an open quote\nc41,1,2,Good']
 )
