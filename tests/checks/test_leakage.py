@@ -135,6 +135,13 @@ def test_a_few_subjects_with_many_rows_each_are_entities_though_their_column_has
     assert keys_of(y, who=who, age=rng.integers(40, 60, 30)[who], noise=rng.normal(size=3000))[0] == ("who",)
 
 
+def test_a_category_with_common_and_rare_levels_is_no_entity_though_it_fixes_another_column(rng):
+    shares = 1 / np.arange(2, 22)
+    kind = rng.permutation(20)[rng.choice(20, 3000, p=shares / shares.sum())]
+    y = rng.normal(size=20)[kind] + 0.5 * rng.normal(size=3000)
+    assert not keys_of(y, kind=kind, storeys=rng.integers(4, size=20)[kind])
+
+
 def test_a_rule_that_turns_round_along_the_rows_is_found_with_no_date(rng):
     frame = numbers(900)
     period = np.arange(900) // 100

@@ -52,6 +52,7 @@ class LeakageCutoffs(Cutoffs):
     fewest_entities: int = cutoff(12, "Repeated values that a key needs")
     entity_share: float = cutoff(0.2, "Share of the rows that those values must cover")
     largest_entity: float = cutoff(0.2, "Share of the rows above which one value is no entity")
+    entity_evenness: float = cutoff(0.7, "Effective number of a few large entities, as a share of their number")
     entity_agreement: float = cutoff(0.2, "Correlation of the outcome between the rows of an entity")
     entity_guard: float = cutoff(4.0, "Standard errors by which such a correlation must exceed 0")
     entity_likeness: float = cutoff(0.3, "Correlation in another column at which a key's rows are alike")

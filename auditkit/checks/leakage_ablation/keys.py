@@ -49,6 +49,13 @@ def _repeated(codes: Array) -> tuple[int, float]:
     return int(np.sum(sizes > 1)), float(sizes[sizes > 1].sum() / len(codes))
 
 
+def _of_like_size(codes: Array) -> bool:
+    """A few entities have about as many rows each. The levels of a category run from common to rare."""
+    sizes = np.unique(codes[codes >= 0], return_counts=True)[1]
+    effective = 1 / np.sum((sizes / sizes.sum()) ** 2)
+    return bool(effective >= max(CUTOFFS.fewest_entities, CUTOFFS.entity_evenness * len(sizes)))
+
+
 def _partners(codes: Array) -> tuple[Pairs, Pairs]:
     """Pairs of rows with one value, and pairs in which the second row has the next value."""
     rng = np.random.default_rng(0)
@@ -172,6 +179,8 @@ class KeyFinder:
         if key.kind == "fingerprint":
             return bool(many_and_small)
         [name] = key.names
+        if not many_and_small and not _of_like_size(self.table.columns[name].codes[self.rows]):
+            return False
         ordered = not self.table.columns[name].categorical
         others = [self.table.columns[other] for other in self.features if other != name]
         others = [other for other in others if not _spells(other, self.rows, codes)][:MOST_COLUMNS]
