@@ -83,14 +83,13 @@ def in_percent(share: Estimate) -> Estimate:
     return Estimate(value=100 * share.value, low=100 * share.low, high=100 * share.high)
 
 
-def panel(x: str, y: str | None = None, rows: Sequence[str] = (), wide: bool = False) -> Axes:
+def panel(x: str, y: str | None = None, rows: Sequence[str] = ()) -> Axes:
     """Axes with numbers up the side, or else with a labelled row for each of `rows`, first on top."""
-    width = WIDTH * (2 if wide else 1)
     height = max(HEIGHT, 0.6 + 0.175 * len(rows))
-    figure = Figure(figsize=(width, height))
+    figure = Figure(figsize=(WIDTH, height))
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_xlabel(sentence_case(x))
-    axes.xaxis.set_major_locator(MaxNLocator(9 if wide else 4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     left = 0.62
     if rows:
         axes.set_yticks(range(len(rows)), rows)
@@ -102,7 +101,7 @@ def panel(x: str, y: str | None = None, rows: Sequence[str] = (), wide: bool = F
         axes.set_ylabel(sentence_case(y or ""))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.grid(axis="y")
-    axes.set_position((left / width, 0.42 / height, 1 - (left + 0.14) / width, 1 - 0.64 / height))
+    axes.set_position((left / WIDTH, 0.42 / height, 1 - (left + 0.14) / WIDTH, 1 - 0.64 / height))
     return axes
 
 

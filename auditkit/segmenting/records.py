@@ -32,12 +32,12 @@ class Condition(Record):
     def words(self) -> str:
         name = shorten(self.column)
         if self.level is not None:
-            return f"{name} = {shorten(self.level)}"
+            return f"{name} is {shorten(self.level)}"
         if self.low is None:
-            return f"{name} missing" if self.high is None else f"{name} < {self._end(self.high)}"
+            return f"{name} is missing" if self.high is None else f"{name} is under {self._end(self.high)}"
         if self.high is None:
-            return f"{name} ≥ {self._end(self.low)}"
-        return f"{self._end(self.low)} ≤ {name} < {self._end(self.high)}"
+            return f"{name} is at least {self._end(self.low)}"
+        return f"{name} is from {self._end(self.low)} to under {self._end(self.high)}"
 
     def holds(self, column: "Column") -> Array:
         if self.level is not None:

@@ -43,7 +43,7 @@ def test_a_noisier_segment_is_hard_and_raises_nothing():
     frame["y"] += np.where(frame.colour == "blue", 40 * np.random.default_rng(1).standard_normal(4000), 0)
     evidence, results = segments_of(frame, scores="p")
     assert evidence.verdict == "hard"
-    assert evidence.segments[0].rule.words == "colour = blue"
+    assert evidence.segments[0].rule.words == "colour is blue"
     assert not found(results, "segments")
 
 

@@ -10,7 +10,9 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 from auditkit.display import text
 from auditkit.render.output import render
+from auditkit.results import AddedCheck, Sections
 from tests.helpers import Page, leaky, quick, table
+from tests.render.agreement import disagreements
 
 
 def summary(results):
@@ -41,7 +43,7 @@ def test_the_counts_and_the_cost_are_those_of_the_threshold_in_use():
     missed = (~flagged & (frame.y == 1)).sum()
     false_alarms = (flagged & (frame.y == 0)).sum()
     assert numbers(r"misses (\d+) and raises (\d+) false", words) == [missed, false_alarms]
-    assert numbers(r"errors cost \*\*([\d,]+)", words) == [pytest.approx(10 * false_alarms + 50 * missed, rel=0.005)]
+    assert numbers(r"errors come to \*\*([\d,]+)", words) == [pytest.approx(10 * false_alarms + 50 * missed, rel=0.005)]
 
 
 def test_a_loss_reads_as_an_error_and_a_check_that_does_not_apply_is_no_failure():
@@ -63,6 +65,16 @@ def test_what_was_left_out_accepted_or_not_tested_is_in_the_summary():
     assert "**Left out by the author:** f." in words and "Agreed: it's a pilot." in words
     assert "**Not tested.** Would more tuning help?" in words
     assert "&#" not in words and "](" not in words
+
+
+def test_an_answer_that_leaves_its_table_is_noticed():
+    results = quick(table(600), LogisticRegression(), only="pr_threshold")
+    assert disagreements(results) == []
+    section = results.checks.pr_threshold
+    odd = section.model_copy(update={"answer": "It catches 12.345% of them."})
+    added = AddedCheck(name="odd", title="Odd", question="Odd?", codes=())
+    planted = results.model_copy(update={"review": Sections.model_validate({"odd": odd}), "added_checks": (added,)})
+    assert disagreements(planted) == [("odd", 12.345)]
 
 
 @pytest.mark.parametrize(("value", "shown"), [(1.4e-16, "0"), (3.2e-7, "0.00000032"), (4e12, "4,000,000,000,000")])

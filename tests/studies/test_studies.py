@@ -7,6 +7,7 @@ import pytest
 
 import auditkit
 from tests.helpers import CHECKS, ROOT, done, found, raised, real
+from tests.render.agreement import disagreements
 
 
 def study(name, table=None, rows=None, **settings):
@@ -14,6 +15,7 @@ def study(name, table=None, rows=None, **settings):
         table = {"arguments": {"rows": rows, "crm_matters": False} if "null" in name else {"rows": rows}}
     audit = auditkit.run(ROOT / "studies" / name, table, **{"effort": "quick", **settings})
     assert done(audit.results) == CHECKS
+    assert disagreements(audit.results) == []
     return audit.results, audit
 
 

@@ -1,4 +1,4 @@
-"""Do the scored rows look like the training rows?"""
+"""Do new cases look like those that it learned from?"""
 
 from auditkit.checks.check import Check, deferred
 from auditkit.checks.shift import figures
@@ -8,7 +8,7 @@ from auditkit.checks.shift.evidence import Shift
 CHECK = Check(
     name="shift",
     title="Shift",
-    question="Do the scored rows look like the training rows?",
+    question="Do new cases look like those that it learned from?",
     evidence=Shift,
     codes=("shift.found",),
     cutoffs=CUTOFFS,
