@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import struct
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -30,9 +29,9 @@ _XPORT_ZERO = 16.0**-65
 def _refusing(what: str, fix: str = "Fetch or export it again.") -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
+    except Exception as error:  # Each library has errors of its own for a damaged file.
         raise InputError(f"The {what} cannot be read ({str(error).partition(chr(10))[0]}). {fix}") from None
 
 

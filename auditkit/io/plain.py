@@ -36,6 +36,8 @@ def texts_of(column: pd.Series) -> pd.Series:
     """Any column as text, with its gaps."""
     if is_text(column) and column.dtype != object:
         return column.astype(TEXT)
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        column = column.map(as_text, na_action="ignore")  # A list cannot be hashed.
     codes, distinct = pd.factorize(column)
     texts = pd.array([as_text(value) for value in distinct], dtype=TEXT)
     return pd.Series(texts.take(codes, allow_fill=True), index=column.index, name=column.name)

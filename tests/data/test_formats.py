@@ -153,6 +153,11 @@ def test_rows_named_like_totals_that_add_nothing_up_are_cases(path):
     assert len(read(path, with_subtotals("Total loss", 0.1).to_csv(index=False)).frame) == 44
 
 
+def test_lists_are_read_in_any_column(path):
+    pd.DataFrame({"a": [[1], [2], None], "name": ["Total a", "b", "Total c"], "b": [[1]] * 3}).to_parquet(path)
+    assert read(path).frame["a"].tolist()[:2] == ["[1]", "[2]"]
+
+
 def test_long_keys_in_json_keep_their_digits_beside_a_null(path):
     keys = read(path, '{"key": 9007199254740993, "x": 1}\n{"key": null, "x": 2}\n{"x": 3}').frame["key"]
     assert (keys[0], keys.isna().sum()) == ("9007199254740993", 2)
