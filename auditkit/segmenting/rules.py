@@ -50,7 +50,7 @@ def _totals(columns: Sequence[Bands], values: Array | None) -> Array:
 
 
 def _best(columns: Sequence[Bands], excess: Array, least_rows: int) -> _Found:
-    """`excess` sums to 0 and its squares to 1, so a set's total over the root of its variance is a z score."""
+    """`excess` is centred and its squares sum to 1, so a set's total over the root of its variance is a z score."""
     rows = _totals(columns, None)
     share = rows / len(excess)
     variance = OWN_VARIANCE * _totals(columns, excess**2) + (1 - OWN_VARIANCE) * share
@@ -63,8 +63,8 @@ def _best(columns: Sequence[Bands], excess: Array, least_rows: int) -> _Found:
     return _Found(float(merit[places]), tuple(zip(columns, map(int, places), strict=True)))
 
 
-def _candidates(columns: Sequence[Bands], values: Array, weights: Array, least_rows: int) -> list[_Found]:
-    excess = weights * (values - np.average(values, weights=weights))
+def _candidates(columns: Sequence[Bands], values: Array, weights: Array, least_rows: int, floor: float) -> list[_Found]:
+    excess = weights * (values - max(float(np.average(values, weights=weights)), floor))
     if np.ptp(values) == 0 or not excess.any():
         return []
     excess = excess / np.linalg.norm(excess)
@@ -79,13 +79,14 @@ def overlapping(first: Array, second: Array) -> bool:
 
 
 def search_rules(
-    columns: Sequence[Bands], signs: Sequence[Array], weights: Array, least_rows: int, most: int
+    columns: Sequence[Bands], signs: Sequence[Array], weights: Array, least_rows: int, most: int, floor: float = -np.inf
 ) -> list[Rule]:
     """Up to `most` rules that hardly overlap, the clearest first.
 
-    Each of `signs` has a value for every row, and a rule is as good as the one that it raises most.
+    Each of `signs` has a value for every row, and a rule is as good as the one that it raises most: above
+    their mean or, if that is higher, above `floor`.
     """
-    candidates = [found for values in signs for found in _candidates(columns, values, weights, least_rows)]
+    candidates = [found for values in signs for found in _candidates(columns, values, weights, least_rows, floor)]
     chosen: list[tuple[Rule, Array]] = []
     for found in sorted(candidates, key=lambda found: -found.merit):
         if len(chosen) == most or found.merit <= 0:

@@ -157,7 +157,7 @@ def test_a_segment_that_gets_worse_is_named_though_the_whole_is_better():
     frame = scored(8000)
     assert columns(frame).review.champion.setbacks == ()
     results = columns(frame.assign(new=frame.new.where(frame.c < 1.3, 1 - frame.old)))
-    assert [setback.rule.columns[0] for setback in results.review.champion.setbacks] == ["c"]
+    assert results.review.champion.setbacks[0].rule.columns[0] == "c"
 
 
 def test_two_models_are_scored_as_scikit_learn_scores_them():

@@ -59,6 +59,8 @@ def setbacks(duel: Duel, task: Task, columns: tuple[str, ...], seed: int) -> tup
     confirm = part_of(duel.judged, confirming)
     fewest = max(SHARED.judge_rows, round(SMALLEST_SHARE * len(searched)))
     excess = (new - old)[searched]
-    rules = search_rules(band_all(columns, search.column), [excess], search.scored.weights, fewest, MOST_RULES)
+    bands = band_all(columns, search.column)
+    # Without the floor, rows where a better model merely gains nothing would crowd out those where it loses.
+    rules = search_rules(bands, [excess], search.scored.weights, fewest, MOST_RULES, floor=0.0)
     found = (_confirmed(rule, confirm, new[confirming], old[confirming], len(rules)) for rule in rules)
     return tuple(filter(None, found))
