@@ -46,7 +46,7 @@ def _status(name: MarkName, measured: Estimate | None, mark: float) -> GoalStatu
         return "too_close"
     if name in LEAST_MARKS:
         return measured.against(mark)
-    return measured.negated().against(-mark)
+    return (-measured).against(-mark)
 
 
 def judge_marks(study: Study, headline: Estimate, review: Sections) -> tuple[tuple[Mark, ...], list[Finding]]:

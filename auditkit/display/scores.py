@@ -25,10 +25,8 @@ def metric_name(metric: str, label: str) -> str:
 
 def shown(value: Value, metric: str) -> Value:
     """A score as it is shown. A difference keeps its sign, so that above 0 is always an improvement."""
-    if not is_loss(metric):
+    if not is_loss(metric) or isinstance(value, Difference):
         return value
-    if isinstance(value, Estimate):
-        return value if isinstance(value, Difference) else value.negated()
     return -value
 
 

@@ -22,7 +22,7 @@ class Estimate(Record):
     def margin(self) -> float:
         return (self.high - self.low) / 2
 
-    def negated(self) -> "Estimate":
+    def __neg__(self) -> "Estimate":
         return Estimate(value=-self.value, low=-self.high, high=-self.low, enough=self.enough)
 
     def against(self, least: float) -> GoalStatus:

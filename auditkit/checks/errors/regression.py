@@ -96,7 +96,7 @@ def _typical(context: Context) -> tuple[Estimate, float]:
     """The mean absolute error of the model and of the median. If that is the headline's metric, its own figures."""
     headline = context.evaluation.headline
     if headline.metric == "neg_mean_absolute_error":
-        own = Estimate(value=-headline.value, low=-headline.high, high=-headline.low, enough=headline.enough)
+        own = -headline
         return own, -headline.constant
     rows = context.judged.scored
     value, terms = _mean_terms(np.abs(_misses(rows)), rows, context.judged.inflation)
