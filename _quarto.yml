@@ -20,6 +20,7 @@ website:
           - docs/command-line.md
           - docs/python.md
           - docs/models.md
+          - docs/models.md
           - docs/study.md
           - docs/inputs.md
           - docs/methods.md
