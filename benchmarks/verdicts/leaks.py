@@ -138,6 +138,10 @@ def known_run(name: str) -> list[str]:
     return [name, ", ".join(shorten(column, 24) for column in entry["known_leaks"]), "; ".join(told) or "none"]
 
 
+def _tally(runs: Records) -> str:
+    return f"{sum(run['named'] for run in runs)}/{len(runs)}"
+
+
 def _named(records: Records) -> str:
     records = [record for record in records if record]
     groups = {
@@ -147,8 +151,8 @@ def _named(records: Records) -> str:
         "Users' models": [run for run in records if run["model"] != "built-in"],
         "**All**": records,
     }
-    shares = [[name, rate(run["named"] for run in runs)] for name, runs in groups.items()]
-    kinds = [[kind, f"{sum(run['named'] for run in runs)}/{len(runs)}"] for kind, runs in by(records, "kind").items()]
+    shares = [[name, _tally(runs)] for name, runs in groups.items()]
+    kinds = [[kind, _tally(runs)] for kind, runs in by(records, "kind").items()]
     return table(["Audits", "Named"], shares) + "\n" + table(["Fault", "Named"], kinds)
 
 

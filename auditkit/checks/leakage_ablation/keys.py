@@ -96,7 +96,7 @@ def _signals(column: Column, rows: Rows) -> Array:
     if not column.categorical:
         return np.asarray(rankdata(codes))[:, None]
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:10]
-    indicators: Array = (codes[:, None] == commonest).astype(np.float32)
+    indicators: Array = (codes[:, None] == commonest).astype(float)
     return indicators
 
 
