@@ -62,7 +62,7 @@ def test_what_was_left_out_accepted_or_not_tested_is_in_the_summary():
     accepted = [{"code": "goal.missed", "reason": "Agreed: it's a pilot."}]
     results = quick(table(), LogisticRegression(), drop=["f"], goal=0.99, accept=accepted, only="feature_rounds")
     words = summary(results)
-    assert "**Left out by the author:** f." in words and "Agreed: it's a pilot." in words
+    assert "**Left out of the model by the author:** f." in words and "Agreed: it's a pilot." in words
     assert "**Not tested.** Would more tuning help?" in words
     assert "&#" not in words and "](" not in words
 
