@@ -1,6 +1,6 @@
 """The one score that a reader should quote. It is the headline, unless a finding shows that to be flattered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from auditkit.checks.baseline.evidence import Baseline
@@ -29,6 +29,8 @@ class Quote:
     columns: tuple[str, ...] = ()
     stand_in: bool = False
     """Whether a stand-in for the model earned it."""
+    still_flattered: bool = False
+    """Whether it leaves out the suspect columns, but still holds a leak between rows."""
 
 
 def _flatters_headline(finding: Finding) -> bool:
@@ -45,10 +47,12 @@ def quote_of(results: Results) -> Quote:
         name = metric_name(headline.metric, headline.label)
         return Quote(score, reason, headline.metric, name, headline.constant, columns)
 
+    loose = [finding for finding in results.findings if _flatters_headline(finding)]
     if isinstance(leakage, Leakage):
         if leakage.without_suspects is not None:
-            return of_the_model(leakage.without_suspects, "suspects", leakage.suspects)
-        if loose := [finding for finding in results.findings if _flatters_headline(finding)]:
+            quote = of_the_model(leakage.without_suspects, "suspects", leakage.suspects)
+            return replace(quote, still_flattered=bool(loose))
+        if loose:
             worst = min(loose, key=lambda finding: finding.estimates["without"].value)
             score = worst.estimates["without"]
             reason = BETWEEN_ROWS[worst.code]
