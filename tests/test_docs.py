@@ -45,6 +45,7 @@ def customers(cli):
     Path("features.py").write_text("def make(t):\n    return t.assign(calls_a_month=t.support_calls / t.tenure)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
 def test_an_example_runs(cli, customers, language, code):
     if language == "python":

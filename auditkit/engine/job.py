@@ -1,6 +1,7 @@
 """The one thing that checks ask of the engine, and its answer."""
 
 import io
+import threading
 from dataclasses import dataclass, fields
 from typing import Protocol
 
@@ -12,6 +13,9 @@ from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
 from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Scored
+
+_PARSING = threading.Lock()
+"""numpy reads an array's header with `ast`, which on Python 3.11 can fail when two threads use it at once."""
 
 
 class Inquiry(Protocol):
@@ -85,7 +89,7 @@ class Fit:
 
     @staticmethod
     def from_bytes(data: bytes) -> "Fit":
-        with np.load(io.BytesIO(data)) as stored:
+        with _PARSING, np.load(io.BytesIO(data)) as stored:
             return Fit(**{name: array if array.ndim else array.item() for name, array in stored.items()})
 
 

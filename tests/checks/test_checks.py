@@ -37,6 +37,13 @@ def test_other_tasks_go_through_every_check_that_applies(task):
     assert (results.data.task, done(results), raised(results, "leakage")) == (task, CHECKS[:-1], [])
 
 
+def test_a_pass_mark_inside_the_interval_is_too_close_to_call():
+    settings = {"scores": "a", "only": "calibration"}
+    mark = quick(table(), **settings).headline.value
+    [finding] = found(quick(table(), pass_marks={"score": mark}, **settings), "marks")
+    assert (finding.code, finding.severity) == ("marks.too_close", "warning")
+
+
 def test_changing_the_holdouts_labels_changes_no_choice():
     train, test = table(900), table(400, 1)
     first, second = (quick(train, test=rows) for rows in (test, test.assign(y=1 - test.y)))
@@ -93,6 +100,7 @@ def test_a_weak_subgroup_is_found_and_a_small_one_is_not_judged():
     assert [mark.status for mark in results.marks] == ["met", "missed"]
 
 
+@pytest.mark.slow
 def test_clean_controls_seldom_trouble_calibration_or_subgroups():
     alarms = [bool(raised(quick(given(1500, seed), scores="p", subgroups="site"))) for seed in range(20)]
     assert sum(alarms) <= 1

@@ -25,7 +25,7 @@ def test_a_segment_of_two_columns_is_found_and_named():
     evidence, results = segments_of(frame, scores="p")
     [finding] = raised(results, "segments.weak")
     assert set(finding.columns) == {"colour", "noise"}
-    assert "colour = red" in finding.facts["rule"]
+    assert "colour is red" in finding.facts["rule"]
     assert evidence.segments[0].share == pytest.approx(inside.mean(), abs=0.04)
 
 

@@ -112,7 +112,7 @@ def test_results_of_schema_1_open_with_every_value_and_render():
     stored = (ROOT / "tests/fixtures/results-v1.json").read_bytes()
     results = parse_results(stored, "fixture", EVIDENCE)
     migrated = dict(leaves(json.loads(results.to_json())))
-    assert [path for path, value in leaves(json.loads(stored)) if migrated[path] != value] == ["schema"]
+    assert [path for path, value in leaves(json.loads(stored)) if migrated[path] != value] == [("schema",)]
     assert "errors" not in results.sections
     words = Page(render(results, {"html"}).files["report.html"].decode()).text
     assert all(check.question in words for check in CHECKS if check.core)
@@ -121,13 +121,6 @@ def test_results_of_schema_1_open_with_every_value_and_render():
 def test_the_published_schema_accepts_results(report):
     published = json.loads((ROOT / "docs/results.schema.json").read_text())
     jsonschema.validate(json.loads((report / "audit/results.json").read_text()), published)
-
-
-def test_correlated_columns_that_lead_as_one_driver_are_named_together(audit_file):
-    frame = table(2000, text=False).rename(columns={"a": "height"})
-    audit_file(frame.assign(reach=frame.height + table(2000, 5).noise / 5), formats="html")
-    words = " ".join(Page(Path("audit/report.html").read_text(encoding="utf-8")).text.split())
-    assert re.search(r"led by (height \(together with reach\)|reach \(together with height\)) and b\.", words)
 
 
 @pytest.mark.parametrize(

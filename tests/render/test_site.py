@@ -18,6 +18,7 @@ def hostile(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_site_has_an_index_pages_search_and_pdfs_and_keeps_shortcodes_as_text(cli, report, hostile):
     need(shutil.which("quarto"), "Quarto")
     assert cli("site", report / "audit", hostile, ROOT / "studies/secom", "--out", "site").status == 0
@@ -31,6 +32,7 @@ def test_the_site_has_an_index_pages_search_and_pdfs_and_keeps_shortcodes_as_tex
     assert Path("site/audit/report.pdf").read_bytes() == (report / "audit/report.pdf").read_bytes()
 
 
+@pytest.mark.slow
 def test_the_editable_source_builds_to_word_with_plain_quarto(hostile):
     quarto = need(shutil.which("quarto"), "Quarto")
     subprocess.run([quarto, "render", "report.qmd", "--to", "docx"], cwd=hostile, check=True, capture_output=True)

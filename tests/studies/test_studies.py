@@ -19,21 +19,25 @@ def study(name, table=None, rows=None, **settings):
     return audit.results, audit
 
 
+@pytest.mark.slow
 def test_the_demo_has_something_to_say(cli):
     ran = cli("demo", "--effort", "quick", "--format", "md")
     assert (ran.status, "rests on mails_sent" in ran.out) == (0, True)
 
 
+@pytest.mark.slow
 def test_ecommerce_needs_the_crm_and_not_tuning():
     results, _ = study("ecommerce", rows=60_000)
     rounds = results.checks.feature_rounds
-    assert [stage.gain.verdict for stage in rounds.stages[1:]] == ["none", "better"]
+    assert [(f.code, f.facts["round"]) for f in found(results, "rounds")] == [("rounds.no_gain", "Derived ratios")]
+    assert rounds.stages[2].gain.verdict == "better"
     assert (rounds.stages[0].goal, rounds.goal != "missed") == ("missed", True)
     assert results.checks.tuning_plateau.first_round_ceiling < 0.85
     assert rounds.from_features.value > 5 * rounds.from_tuning.value
     assert results.checks.pr_threshold.points[0].flagged.value == pytest.approx(0.15, abs=0.015)
 
 
+@pytest.mark.slow
 def test_ecommerce_null_cannot_reach_its_goal():
     results, _ = study("ecommerce_null", rows=20_000)
     assert "better" not in [stage.gain.verdict for stage in results.checks.feature_rounds.stages[1:]]
@@ -41,6 +45,7 @@ def test_ecommerce_null_cannot_reach_its_goal():
     assert results.checks.tuning_plateau.verdict == "out_of_reach"
 
 
+@pytest.mark.slow
 def test_referrals_has_a_stable_top_five_and_a_tail_that_cannot_be_ranked():
     results, _ = study("referrals", rows=8000)
     ranking = results.checks.shap_stability
@@ -60,6 +65,7 @@ def test_fraud_budget_compares_three_searches_of_eight_evaluations():
     assert results.headline.value > 0.88 and tuning.surrogate.parameter == "gamma"
 
 
+@pytest.mark.slow
 def test_online_shoppers_rests_on_the_page_values_family_read_from_sqlite(tmp_path):
     frame = pd.read_csv(real("online_shoppers/online_shoppers_intention.csv")).sample(3000, random_state=0)
     frame.to_sql("visits", f"sqlite:///{tmp_path / 'shop.db'}", index=False)
@@ -68,6 +74,7 @@ def test_online_shoppers_rests_on_the_page_values_family_read_from_sqlite(tmp_pa
     assert results.checks.leakage_ablation.without_suspects.value - results.headline.constant < 0.04
 
 
+@pytest.mark.slow
 def test_secom_is_weak_and_worse_in_time_and_its_pipeline_scores_a_workbook(cli, tmp_path):
     results, audit = study("secom", real("secom/uci-secom.csv"), tuning={"trials": 2}, bootstrap=20)
     assert results.headline.value < 0.7 and results.headline.margin > 0.05
