@@ -33,6 +33,7 @@ PARTS = {
     "Kernel",
     "BaseLoss",
     "BaseLink",
+    "Interval",
     "CyLossFunction",
     "CyHalfMultinomialLoss",
     "LossFunction",

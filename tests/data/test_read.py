@@ -297,7 +297,7 @@ def test_any_table_comes_back_as_it_was_saved(tmp_path_factory, columns, separat
     frame = pd.DataFrame({**{f"c{place}": cells for place, cells in enumerate(columns)}, "y": [0.5, 1, 0, 1]})
     text = frame.to_csv(index=False, sep=separator, decimal=decimal, quoting=quoting, lineterminator="\n")
     found = read(tmp_path_factory.mktemp("table") / "t.csv", text, "y").frame
-    assert found.to_dict("list") == frame.to_dict("list")
+    assert {name: found[name].tolist() for name in found} == {name: frame[name].tolist() for name in frame}
 
 
 @pytest.mark.slow
