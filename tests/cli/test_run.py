@@ -21,7 +21,9 @@ def test_online_shoppers_rests_on_page_values(cli):
     assert (stored["data"]["rows"], stored["data"]["task"], stored["data"]["positive"]) == (12330, "binary", "True")
     assert {name: check["status"] for name, check in stored["checks"].items()} == dict.fromkeys(CHECKS, "done")
     assert stored["headline"]["low"] < 0.93 < stored["headline"]["high"]
-    assert stored["checks"]["leakage_ablation"]["without_suspects"]["value"] == pytest.approx(0.78, abs=0.015)
+    # Five-fold cross-validation of small boosted trees gives 0.784; this is on the holdout, with its own noise.
+    honest = stored["checks"]["leakage_ablation"]["without_suspects"]
+    assert 0.75 < honest["low"] < 0.784 < honest["high"] < 0.83
     assert "rests on PageValues" in ran.out and "positive label 'True'" in ran.err
     assert max(map(len, contents("audit"))) < 2_000_000
 
