@@ -7,7 +7,7 @@ from auditkit.render.markdown import to_text
 
 NAME = re.compile(r"\[[^\]]*\]\{\.(name|code)\}")
 FIGURE = re.compile(r"(?<![\w.])(\d[\d,]*\.\d+%?|\d+%|\d{1,3}(?:,\d{3})+)")
-BOUND = re.compile(r"(at most|up to|within|of) (about )?[\d.,]+%?")
+BOUND = re.compile(r"(at most|up to|within|smaller than|of) (about )?[\d.,]+%?")
 
 
 def figures(markdown):

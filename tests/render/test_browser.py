@@ -24,7 +24,9 @@ CUT_OFF = """() => [...document.querySelectorAll("main td, main th, main img, ma
     return box.width && (box.right > innerWidth + 1 || element.scrollWidth > element.clientWidth + 1);
 }).map(element => element.textContent)"""
 SEEN = """id => {
-    const target = document.getElementById(id), box = target.getBoundingClientRect();
+    const target = document.getElementById(id);
+    if (!target) return false;  // Quarto drops index.html from its links, so the first click loads the page again.
+    const box = target.getBoundingClientRect();
     return box.top >= -1 && target.contains(document.elementFromPoint(box.left + 20, box.top + 12));
 }"""
 
@@ -69,6 +71,7 @@ def test_every_link_opens_with_its_heading_in_view(visit, address):
     targets = set(page.eval_on_selector_all("main a[href*='#']", "links => links.map(link => link.hash.slice(1))"))
     assert {"finding-1", "summary", "leakage_ablation", "appendix-baseline"} <= targets
     for target in sorted(targets):
+        page.wait_for_load_state()
         page.locator(f"main a[href$='#{target}']").first.dispatch_event("click")
         page.wait_for_function(SEEN, arg=target, timeout=5000)
     assert (
