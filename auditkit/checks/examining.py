@@ -6,12 +6,11 @@ import numpy as np
 
 from auditkit.checks.context import Context
 from auditkit.data.splits import thin, with_every_level
-from auditkit.data.table import Split, Table
-from auditkit.engine.job import Inquiry, Job
+from auditkit.data.table import Table
 from auditkit.examination.altering import stacked
 from auditkit.examination.inquiries import Examination, SameTreatment, Sample
 from auditkit.examination.records import Answers, Examined, Stress
-from auditkit.models.builtin import ladder
+from auditkit.models.builtin import linear
 from auditkit.models.recipe import Recipe
 from auditkit.stats.arrays import Array, Rows
 
@@ -86,21 +85,18 @@ class Examiner:
             context, trained, Examination(sample, dataset.plain(columns), rows, declared, context.threshold)
         )
 
-    def _ask(self, recipe: Recipe, columns: tuple[str, ...], trained: Rows, inquiry: Inquiry) -> str:
-        # A job must predict some test rows. Here they are of no use.
-        job = Job(recipe, self.context.dataset.table, columns, Split(trained, trained[:2]), inquiry=inquiry)
-        return self.context.engine.fits([job])[0].answer
-
     def _examine(self, recipe: Recipe, examination: Examination) -> Answers:
-        return Answers.model_validate_json(self._ask(recipe, examination.sample.columns, self.trained, examination))
+        table = self.context.dataset.table
+        answer = self.context.engine.ask(recipe, table, examination.sample.columns, self.trained, examination)
+        return Answers.model_validate_json(answer)
 
     def answers(self) -> tuple[Answers, Examined]:
         """Of a model that has not seen the treated rows."""
-        context = self.context
-        if context.as_it_came is not None and context.evaluation.prefitted:
-            return self._examine(context.as_it_came, self.examination), "as_it_came"
-        answers = self._examine(context.selection.audited.recipe, self.examination)
-        return answers, "fold" if context.evaluation.holdout is None else "final"
+        evaluation = self.context.evaluation
+        if evaluation.ask is None:
+            return self._examine(self.context.selection.audited.recipe, self.examination), "fold"
+        answers = Answers.model_validate_json(evaluation.ask(self.examination))
+        return answers, "as_it_came" if evaluation.prefitted else "final"
 
     def effects(self) -> tuple[Answers, Examined]:
         """Effects need no outcomes, so a fitted model can be asked even about rows that it was trained on."""
@@ -115,9 +111,10 @@ class Examiner:
         """The name of the simplest built-in model, and what the same treatments do to it."""
         context = self.context
         table = context.dataset.table
-        recipe = ladder(table.task, len(table), context.seed)[0]
+        recipe = linear(table.task, context.seed)
         sample = replace(self.examination.sample, columns=self.examination.candidates)
         drivers = tuple(dict.fromkeys(trial.column for trial in stress.trials))
         trained = with_every_level(table, (), thin(table, self.trained, SEEN_ROWS, context.seed), self.trained)
-        answer = self._ask(recipe, sample.columns, trained, SameTreatment(sample, drivers, stress.flagged))
+        treatment = SameTreatment(sample, drivers, stress.flagged)
+        answer = context.engine.ask(recipe, table, sample.columns, trained, treatment)
         return recipe.name, Stress.model_validate_json(answer)

@@ -112,6 +112,8 @@ def with_every_level(table: Table, names: tuple[str, ...], rows: Rows, pool: Row
 
 def cut_down(table: Table, fold: Split, size: int, seed: int, names: tuple[str, ...] = ()) -> Split:
     """The fold with about `size` rows a side. Training keeps every category of the columns `names`."""
+    if max(len(fold.train), len(fold.test)) <= size:
+        return fold
     train, test = (thin(table, rows, size, seed) for rows in (fold.train, fold.test))
     return Split(with_every_level(table, names, train, fold.train), with_every_level(table, (), test, fold.test))
 

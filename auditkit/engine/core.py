@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from types import TracebackType
 from typing import Self, TypeVar
 
@@ -12,16 +13,18 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from auditkit.data.plan import Plan
-from auditkit.data.table import Folds, Table, digest
+from auditkit.data.table import Folds, Split, Table, digest
 from auditkit.engine.cache import DiskCache
 from auditkit.engine.cluster import Cluster
 from auditkit.engine.helped import Helped
-from auditkit.engine.job import Fit, Job
+from auditkit.engine.job import Fit, Inquiry, Job
 from auditkit.engine.local import settings_for
+from auditkit.engine.pool import Pool
 from auditkit.engine.progress import Progress
 from auditkit.helpers import count_cores
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
+from auditkit.stats.arrays import Rows
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.metrics import Metric, Scored
 from auditkit.stats.scores import Design, Score, cross_validation_inflation
@@ -66,7 +69,7 @@ class Engine:
             workers = 2 * self.cores
         self.workers = workers
         self._libraries = ThreadpoolController()
-        self._pool = ThreadPoolExecutor(workers, initializer=self._one_thread)
+        self._pool = Pool(workers, self._one_thread)
         self._disk = DiskCache(self._progress.say) if cache else None
         self._memo: dict[str, tuple[Recipe, Future[Fit]]] = {}
         self._lock = threading.Lock()
@@ -82,7 +85,7 @@ class Engine:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self.closed = True
-        self._pool.shutdown(wait=error is None, cancel_futures=True)
+        self._pool.close(wait=error is None)
         self._fitter.close()
         if self._disk:
             self._disk.close()
@@ -122,12 +125,17 @@ class Engine:
             with self._lock:
                 if key not in self._memo:
                     # The recipe is kept alive because a fingerprint may be its estimator's address.
-                    self._memo[key] = job.recipe, self._pool.submit(self._answer, job, key)
+                    self._memo[key] = job.recipe, self._pool.submit(partial(self._answer, job, key), job.priority)
                 futures.append(self._memo[key][1])
         return futures
 
     def fits(self, jobs: Iterable[Job]) -> list[Fit]:
         return [future.result() for future in self.start(jobs)]
+
+    def ask(self, recipe: Recipe, table: Table, columns: tuple[str, ...], train: Rows, inquiry: Inquiry) -> str:
+        # A job must predict some test rows. Here they are of no use.
+        [fit] = self.fits([Job(recipe, table, columns, Split(train, train[:2]), inquiry=inquiry)])
+        return fit.answer
 
     def model(self, recipe: Recipe, table: Table, columns: tuple[str, ...]) -> Model:
         """The recipe fitted on all the rows, to be kept. Fits are otherwise known by their predictions alone."""

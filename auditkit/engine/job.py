@@ -40,6 +40,13 @@ class Job:
     inquiry: Inquiry | None = None
     keep: bool = False
     """A hint that other jobs will ask about the same model. It changes no answer."""
+    urgent: bool = False
+    """A hint that a long chain of jobs waits for this one."""
+
+    @property
+    def priority(self) -> float:
+        """After the urgent jobs come the largest, so that small ones are left to fill the last gaps."""
+        return np.inf if self.urgent else len(self.split.train) * len(self.columns)
 
     @property
     def _cells(self) -> list[tuple[str, str]]:

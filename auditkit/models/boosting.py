@@ -7,14 +7,17 @@ import numpy as np
 import xgboost
 
 from auditkit.data.splits import scorable, set_aside
+from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.models.explain import adds_up
 from auditkit.models.preparation import Batch, Preparation
+from auditkit.models.ranking import Ranks, learn_ranks, ranked
 from auditkit.models.recipe import Model, Prediction, Recipe
 from auditkit.stats.arrays import Array
 
 DEFAULT_ROUNDS = 100
 DEFAULT_DEPTH = 6
+DEFAULT_BINS = 256
 SHALLOWEST = 3
 DEEPEST = 10
 """A tree is budgeted as if its depth were between these."""
@@ -22,28 +25,53 @@ STRIDE = 10
 """Rounds between looks at the stopping rows."""
 PATIENCE = 2
 STOPPING_SHARE = 0.2
-SEARCH_BINS = 128
+BINS_BELOW_ROWS = {64: 5_000, 128: 50_000}
 
 
-def _kinds(preparation: Preparation) -> dict[str, Any]:
-    kinds = ["q" if levels is None else "c" for levels in preparation.levels]
-    return {"feature_types": kinds, "enable_categorical": True, "nthread": 1}
+def bins_for(rows: int) -> int:
+    """A node tries every bin of every column, which on a small table costs more than its rows do."""
+    return next((bins for bins, limit in BINS_BELOW_ROWS.items() if rows < limit), DEFAULT_BINS)
 
 
-def _matrix(train: Batch, keep: Array | slice, bins: int, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
-    weights = None if train.weights is None else train.weights[keep]
-    coded = train.coded(train.preparation)[keep]
-    return xgboost.QuantileDMatrix(
-        coded, train.y[keep], weight=weights, max_bin=bins, ref=like, **_kinds(train.preparation)
-    )
+@dataclass(frozen=True, eq=False)
+class _Encoding:
+    """How XGBoost is given a batch. Without ranks it splits categories in its own way."""
+
+    preparation: Preparation
+    ranks: Ranks
+
+    def cells(self, batch: Batch) -> Array:
+        return ranked(batch.coded(self.preparation), self.ranks)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        kinds = ["q" if self.ranks or levels is None else "c" for levels in self.preparation.levels]
+        return {"feature_types": kinds, "enable_categorical": True, "nthread": 1}
+
+    def matrix(self, batch: Batch, bins: int, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
+        # The batch would keep the cells for as long as the binned matrix, which is a quarter of their size.
+        cells = self.cells(Batch(batch.table, batch.names, batch.rows))
+        return xgboost.QuantileDMatrix(cells, batch.y, weight=batch.weights, max_bin=bins, ref=like, **self.options)
 
 
-def _stopping_matrices(train: Batch, bins: int) -> tuple[xgboost.DMatrix, xgboost.DMatrix] | None:
+def _stopping_matrices(train: Batch, encoding: _Encoding, bins: int) -> tuple[xgboost.DMatrix, xgboost.DMatrix] | None:
     inner = set_aside(train.table, train.rows, STOPPING_SHARE, seed=0)
     if not scorable(train.table, (inner,)):
         return None
-    growing = _matrix(train, np.isin(train.rows, inner.train), bins)
-    return growing, _matrix(train, np.isin(train.rows, inner.test), bins, growing)
+    growing = encoding.matrix(Batch(train.table, train.names, inner.train), bins)
+    return growing, encoding.matrix(Batch(train.table, train.names, inner.test), bins, growing)
+
+
+def _grow_until_stalled(booster: xgboost.Booster, growing: xgboost.DMatrix, watched: xgboost.DMatrix, most: int) -> int:
+    """Returns the best number of rounds. xgboost.train looks after every tree, which doubles a small fit's time."""
+    losses = list[float]()
+    for step in range(most):
+        booster.update(growing, step)
+        if (step + 1) % STRIDE == 0:
+            losses.append(float(booster.eval(watched).rpartition(":")[2]))
+            if len(losses) > PATIENCE and min(losses[-PATIENCE:]) > min(losses[:-PATIENCE]) * (1 - 1e-4):
+                break
+    return (int(np.argmin(losses)) + 1) * STRIDE
 
 
 def _objective(task: Task) -> dict[str, Any]:
@@ -58,9 +86,14 @@ class BoostedModel(Model):
     preparation: Preparation
     task: Task
     rounds: int
+    ranks: Ranks = ()
+
+    @property
+    def _encoding(self) -> _Encoding:
+        return _Encoding(self.preparation, self.ranks)
 
     def predict(self, batch: Batch) -> Prediction:
-        score = self.booster.inplace_predict(batch.coded(self.preparation), iteration_range=(0, self.rounds))
+        score = self.booster.inplace_predict(self._encoding.cells(batch), iteration_range=(0, self.rounds))
         return Prediction(score, self.task.decide(score), self.task.classifies)
 
     def usage(self) -> Array:
@@ -68,7 +101,7 @@ class BoostedModel(Model):
         return np.array([gains.get(f"f{place}", 0.0) for place in range(len(self.preparation.levels))])
 
     def contributions(self, batch: Batch) -> Array | None:
-        rows = xgboost.DMatrix(batch.coded(self.preparation), **_kinds(self.preparation))
+        rows = xgboost.DMatrix(self._encoding.cells(batch), **self._encoding.options)
         span = (0, self.rounds)
         values = self.booster.predict(rows, pred_contribs=True, strict_shape=True, iteration_range=span)
         values = values[:, :, :-1].transpose(0, 2, 1)
@@ -79,6 +112,11 @@ class BoostedModel(Model):
 class Boosting(Recipe):
     """`n_estimators=None` asks for early stopping, within `most_rounds`."""
 
+    ranks_categories: bool = False
+
+    def fingerprint(self, train: Batch) -> str:
+        return digest(super().fingerprint(train), self.ranks_categories)
+
     @property
     def tunable(self) -> set[str]:
         return set(xgboost.XGBRegressor().get_params())
@@ -86,20 +124,30 @@ class Boosting(Recipe):
     def trial(self, params: dict[str, Any], tree_levels: int) -> Self:
         depth = min(params.get("max_depth", DEFAULT_DEPTH) or DEEPEST, DEEPEST)
         stopping = {"n_estimators": None, "most_rounds": tree_levels // max(depth, SHALLOWEST)}
-        return replace(self, params={"max_bin": SEARCH_BINS, **stopping, **params})
+        return replace(self, params={**self.params, **stopping, **params})
 
     def ran_out(self, rounds: list[int]) -> bool:
         return self.params["n_estimators"] is None and bool(np.median(rounds) > self.params["most_rounds"] - STRIDE)
 
-    def settled(self, rounds: list[int]) -> Self:
+    def settled(self, rounds: list[int], fewest_trees: int) -> Self:
         params = {name: value for name, value in self.params.items() if name != "most_rounds"}
-        return replace(self, params={**params, "n_estimators": int(np.median(rounds))})
+        if params["n_estimators"] is not None:
+            return replace(self, params=params)
+        # The rows that were watched now join the others, and more rows bear more trees.
+        trees = min(float(np.median(rounds)) / (1 - STOPPING_SHARE), self.params["most_rounds"])
+        span = self.space.get("learning_rate")
+        if span is not None and span.low is not None and trees < fewest_trees:
+            # Going as far in smaller steps averages out more of the noise in each.
+            rate = params["learning_rate"]
+            params["learning_rate"] = float(f"{max(rate * trees / fewest_trees, span.low):.3g}")
+            trees *= rate / params["learning_rate"]
+        return replace(self, params={**params, "n_estimators": round(trees)})
 
     def fit(self, train: Batch) -> BoostedModel:
         task = train.table.task
         params = {
             **_objective(task),
-            "max_bin": 256,
+            "max_bin": DEFAULT_BINS,
             **self.params,
             "seed": self.seed,
             "nthread": 1,
@@ -108,22 +156,17 @@ class Boosting(Recipe):
         rounds = params.pop("n_estimators", DEFAULT_ROUNDS)
         most_rounds = params.pop("most_rounds", DEFAULT_ROUNDS)
         bins = params["max_bin"]
-        stopping = None if rounds else train.form(("stopping", bins), lambda: _stopping_matrices(train, bins))
+        ranks = train.form("ranks", lambda: learn_ranks(train)) if self.ranks_categories else ()
+        encoding = _Encoding(train.preparation, ranks)
+        form = (bins, self.ranks_categories)
+        stopping = None if rounds else train.form(("stopping", form), lambda: _stopping_matrices(train, encoding, bins))
         if stopping is None:
             rounds = rounds or DEFAULT_ROUNDS
-            matrix = train.form(("whole", bins), lambda: _matrix(train, slice(None), bins))
+            matrix = train.form(("whole", form), lambda: encoding.matrix(train, bins))
             booster = xgboost.Booster(params, [matrix])
             for step in range(rounds):
                 booster.update(matrix, step)
-            return BoostedModel(booster, train.preparation, task, rounds)
-        growing, watched = stopping
-        booster = xgboost.Booster(params, [growing, watched])
-        losses = list[float]()
-        # xgboost.train scores the watched rows after every tree, which doubles the time of a small fit.
-        for step in range(most_rounds):
-            booster.update(growing, step)
-            if (step + 1) % STRIDE == 0:
-                losses.append(float(booster.eval(watched).rpartition(":")[2]))
-                if len(losses) > PATIENCE and min(losses[-PATIENCE:]) > min(losses[:-PATIENCE]) * (1 - 1e-4):
-                    break
-        return BoostedModel(booster, train.preparation, task, (int(np.argmin(losses)) + 1) * STRIDE)
+        else:
+            booster = xgboost.Booster(params, list(stopping))
+            rounds = _grow_until_stalled(booster, *stopping, most_rounds)
+        return BoostedModel(booster, train.preparation, task, rounds, ranks)

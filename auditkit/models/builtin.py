@@ -1,23 +1,30 @@
 """The ladder of built-in models, simplest first."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, linear_model
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.models import kernel
-from auditkit.models.boosting import Boosting
+from auditkit.models.boosting import DEEPEST, DEFAULT_DEPTH, Boosting, bins_for
 from auditkit.models.explain import by_source, exact_contributions
 from auditkit.models.outputs import by_our_codes, read_prediction
 from auditkit.models.preparation import Batch, Preparation
 from auditkit.models.recipe import Model, Prediction, Recipe
 from auditkit.models.spaces import space_of
 from auditkit.stats.arrays import Array
+from auditkit.study.blocks import Range
 
+MOST_ROWS = 100_000
+"""Training rows of the linear model and the forest, at most. Neither has the parameters to gain from more."""
+ROWS_A_LEAF = 10
 FOREST_TREES = 60
+SMALL_TABLE = 3000
+"""Above this many rows a forest's leaves hold several rows each. Its trees are then steadier, and half as many do."""
 FOREST_ROWS = 4000
 """Rows drawn for each tree, at most, besides a twentieth of the table."""
 FOREST_LEAVES = 750
@@ -90,47 +97,62 @@ class Scikit(Recipe):
         return digest(self.kind.__name__, sorted(self.settings.items()), self.seed)
 
     def fit(self, train: Batch) -> Model:
+        train = train.thinned(MOST_ROWS, self.seed)
         estimator = self.kind(**self.settings, random_state=self.seed)
         estimator.fit(_matrix(train, train.preparation, self.linear), train.y, sample_weight=train.weights)
         return ScikitModel(estimator, train.preparation, self.linear, train.table.task)
 
 
-def boosting(seed: int) -> Boosting:
-    sampled = {"subsample": 0.8, "colsample_bytree": 0.8}
+def boosting(rows: int, seed: int) -> Boosting:
+    """XGBoost's own defaults, and a space whose trees are no deeper than these rows can fill."""
+    deepest = int(np.clip(np.log2(rows / ROWS_A_LEAF), DEFAULT_DEPTH, DEEPEST))
+    space = {name: span for name, span in space_of("XGB").items() if name not in ("n_estimators", "colsample_bytree")}
+    space |= {"max_depth": Range(low=1, high=deepest, integer=True), "colsample_bynode": Range(low=0.4, high=1)}
+    sampled = {"subsample": 0.75, "colsample_bynode": 0.65}
     return Boosting(
         name="XGBoost",
         seed=seed,
-        space={name: span for name, span in space_of("XGB").items() if name != "n_estimators"},
+        params={"max_bin": bins_for(rows)},
+        ranks_categories=True,
+        space=space,
         starts=(
             {"max_depth": 2, "learning_rate": 0.2, "min_child_weight": 2.0, "reg_lambda": 1.0, **sampled},
-            {"max_depth": 5, "learning_rate": 0.07, "min_child_weight": 4.0, "reg_lambda": 5.0, **sampled},
-            {"max_depth": 8, "learning_rate": 0.07, "min_child_weight": 5.0, "reg_lambda": 10.0, **sampled},
+            {"max_depth": 6, "learning_rate": 0.08, "min_child_weight": 4.0, "reg_lambda": 5.0, **sampled},
+            {"max_depth": deepest, "learning_rate": 0.07, "min_child_weight": 5.0, "reg_lambda": 15.0, **sampled},
         ),
     )
 
 
-def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
-    def scikit(name: str, kind: Any, linear: bool = False, **defaults: Any) -> Scikit:
-        return Scikit(name=name, kind=kind, linear=linear, defaults=defaults, seed=seed, space=space_of(kind.__name__))
+def linear(task: Task, seed: int) -> Scikit:
+    name, kind = ("Logistic regression", LogisticRegression) if task.classifies else ("Ridge regression", Ridge)
+    defaults = {"max_iter": 300} if task.classifies else {}
+    return Scikit(name=name, kind=kind, linear=True, defaults=defaults, seed=seed, space=space_of(kind.__name__))
 
-    drawn = rows if rows < 3000 else min(rows // 2, FOREST_ROWS + rows // 20)
-    suffix = "Classifier" if task.classifies else "Regressor"
+
+def _forest(task: Task, rows: int, seed: int) -> Scikit:
+    rows = min(rows, MOST_ROWS)
+    small = rows < SMALL_TABLE
+    drawn = rows if small else min(rows // 2, FOREST_ROWS + rows // 20)
+    kind = RandomForestClassifier if task.classifies else RandomForestRegressor
+    defaults = {
+        "n_estimators": FOREST_TREES if small else FOREST_TREES // 2,
+        "min_samples_leaf": 1 if small else drawn // FOREST_LEAVES,
+        "max_features": "sqrt" if task.classifies else 0.33,
+        "max_samples": round(drawn / rows, 4),
+    }
+    return Scikit(name="Random forest", kind=kind, defaults=defaults, seed=seed, space=space_of(kind.__name__))
+
+
+def ladder(task: Task, rows: int, seed: int) -> tuple[Recipe, ...]:
+    default = boosting(rows, seed)
+    # XGBoost's default steps are large enough to fit noise. These are the steps of other boosting libraries.
+    cautious = {"learning_rate": 0.1, "min_child_weight": 1 if task.classifies else 15}
     return (
-        scikit("Logistic regression", linear_model.LogisticRegression, True, max_iter=300)
-        if task.classifies
-        else scikit("Ridge regression", linear_model.Ridge, True),
-        scikit(
-            "Random forest",
-            getattr(ensemble, f"RandomForest{suffix}"),
-            n_estimators=FOREST_TREES,
-            min_samples_leaf=1 if rows < 3000 else min(drawn // FOREST_LEAVES, 20),
-            max_features="sqrt" if task.classifies else 0.33,
-            max_samples=round(drawn / rows, 4),
-        ),
-        # Its own early stopping would split at random, whatever the groups and the time.
-        scikit("Histogram boosting", getattr(ensemble, f"HistGradientBoosting{suffix}"), early_stopping=False),
+        linear(task, seed),
+        _forest(task, rows, seed),
+        replace(default, name="XGBoost, small steps", params=default.params | cautious),
         kernel.Kernel(seed=seed, space=kernel.SPACE),
-        boosting(seed),
+        default,
     )
 
 

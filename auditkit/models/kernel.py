@@ -8,7 +8,6 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
-from auditkit.data.splits import thin, with_every_level
 from auditkit.data.task import Task
 from auditkit.models.outputs import read_prediction
 from auditkit.models.preparation import Batch, Preparation
@@ -61,16 +60,17 @@ class Kernel(Recipe):
 
     def fit(self, train: Batch) -> Model:
         table = train.table
-        rows = with_every_level(table, (), thin(table, train.rows, MOST_ROWS, self.seed), train.rows)
-        sample = train if len(rows) == len(train.rows) else Batch(table, train.names, rows)
+        sample = train.thinned(MOST_ROWS, self.seed)
         matrix = _matrix(sample.coded(sample.preparation), sample.preparation)
         variance = float(matrix.var(axis=0).sum()) or 1.0
         kernel = Nystroem(
             gamma=1 / (self.settings["width"] * variance),
-            n_components=min(LANDMARKS, len(rows)),
+            n_components=min(LANDMARKS, len(matrix)),
             random_state=self.seed,
         )
         alpha = self.settings["alpha"]
         linear = LogisticRegression(C=LOGISTIC_C / alpha) if table.task.classifies else Ridge(alpha)
-        linear.fit(kernel.fit_transform(matrix), sample.y, sample_weight=sample.weights)
+        # The solver's time goes on reading this matrix, and single precision halves it.
+        features = kernel.fit_transform(matrix).astype(np.float32 if table.task.classifies else float)
+        linear.fit(features, sample.y, sample_weight=sample.weights)
         return KernelModel(make_pipeline(kernel, linear), sample.preparation, table.task)

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from auditkit.data.splits import thin, with_every_level
 from auditkit.data.table import Column, Table
 from auditkit.stats.arrays import Array, Rows
 
@@ -121,6 +122,13 @@ class Batch:
             if key not in self._forms:
                 self._forms[key] = build()
             return cast(T, self._forms[key])
+
+    def thinned(self, size: int, seed: int) -> "Batch":
+        """At most about `size` of the rows, with every class among them."""
+        if len(self.rows) <= size:
+            return self
+        rows = with_every_level(self.table, (), thin(self.table, self.rows, size, seed), self.rows)
+        return Batch(self.table, self.names, rows)
 
     @property
     def y(self) -> Array:

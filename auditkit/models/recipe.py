@@ -84,8 +84,8 @@ class Recipe(ABC):
         """Whether a trial whose fits chose these numbers of trees was still gaining at its limit."""
         return False
 
-    def settled(self, rounds: list[int]) -> Self:
-        """A trial's recipe, with what its fits chose for themselves written into the parameters."""
+    def settled(self, rounds: list[int], fewest_trees: int) -> Self:
+        """The winning trial's recipe, with what its fits chose for themselves written into the parameters."""
         return self
 
     @property

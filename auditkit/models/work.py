@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from auditkit.data.table import Table
+from auditkit.models import kernel
 from auditkit.models.anatomy import final_step
 from auditkit.models.boosting import Boosting
 from auditkit.models.builtin import Scikit
@@ -93,6 +94,8 @@ def work_of(recipe: Recipe, table: Table, names: tuple[str, ...], rows: int) -> 
         work = _boosted(family, settings, rows, columns, outputs)
     elif any(name in family for name in FORESTS):
         work = _forest(settings, rows, columns)
+    elif isinstance(recipe, kernel.Kernel):
+        work = Work(min(rows, kernel.MOST_ROWS) * (8 + 0.03 * columns + 5 * outputs) * MICROSECOND)
     elif any(name in family for name in KERNELS) and "Linear" not in family:
         work = Work(rows**2 * (0.015 + 0.0005 * columns) * MICROSECOND)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from auditkit.data.neighbours import near_twins
 from auditkit.data.splits import scorable
 from auditkit.data.table import Column, Split, Table
 from auditkit.engine.core import Engine
-from auditkit.engine.job import Job
+from auditkit.engine.job import Inquiry, Job
 from auditkit.errors import InputError
 from auditkit.models.builtin import Constant
 from auditkit.models.recipe import Recipe
@@ -80,6 +81,8 @@ class Evaluation:
     """With a holdout, the places of the rows that were scored."""
     fitted: FittedScores | None = None
     """The user's fitted model on the rows at hand."""
+    ask: Callable[[Inquiry], str] | None = None
+    """With a holdout, puts questions to the model that was scored on it."""
 
     @property
     def holdout(self) -> Score | None:
@@ -192,7 +195,8 @@ def _evaluate(
     split = holdout.split
     if not scorable(table, (split,)):
         raise InputError("The target has one value only in the test table. Give test rows with differing outcomes.")
-    jobs = [Job(fitted or audited.recipe, table, audited.columns, split), Job(Constant(), table, (), split)]
+    recipe = fitted or audited.recipe
+    jobs = [Job(recipe, table, audited.columns, split, keep=True, urgent=True), Job(Constant(), table, (), split)]
     try:
         predicted, guessed = engine.parts(jobs)
         clean, overlap = _clean_rows(dataset, holdout, predicted)
@@ -213,6 +217,7 @@ def _evaluate(
         prefitted=fitted is not None,
         unweighted=holdout.supplied and bool(np.ptp(predicted.weights[clean]) == 0 < np.ptp(table.weights)),
         held_out=rows,
+        ask=partial(engine.ask, recipe, table, audited.columns, split.train),
     )
 
 

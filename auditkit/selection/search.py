@@ -15,7 +15,7 @@ from auditkit.models.recipe import Recipe
 from auditkit.models.samplers import BATCH, distributions, open_study
 from auditkit.models.surrogate import headroom, to_cube
 from auditkit.models.work import work_of
-from auditkit.selection.budget import affordable_trials, trial_folds
+from auditkit.selection.budget import affordable_folds, affordable_trials
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.metrics import Scored
@@ -101,7 +101,7 @@ class _Race:
         self.racing = racing
         self.work = work_of(default.recipe, table, default.columns, min(len(folds[-1].train), effort.search_rows)).fit
         if racing:
-            folds = trial_folds(table, folds, self.work, effort)
+            folds = affordable_folds(table, folds, self.work, effort)
         self.folds = tuple(
             cut_down(table, fold, effort.search_rows, dataset.study.seed, default.columns) for fold in folds
         )
@@ -112,12 +112,12 @@ class _Race:
         return self.default.recipe.trial(params, EFFORTS[self.dataset.study.effort].tree_levels)
 
     def jobs(self, recipe: Recipe) -> list[Job]:
-        return [Job(recipe, self.dataset.table, self.default.columns, fold) for fold in self.folds]
+        return [Job(recipe, self.dataset.table, self.default.columns, fold, urgent=True) for fold in self.folds]
 
     def rounds_of(self, recipe: Recipe) -> list[int]:
         """More rows bear more trees, so after a race on fewer their number is found again on whole folds."""
         jobs = self.jobs(recipe)
-        whole = self.dataset.plan.working[-SETTLING_FOLDS:]
+        whole = self.dataset.plan.working[-min(len(self.folds), SETTLING_FOLDS) :]
         if len(self.folds[-1].train) < len(whole[-1].train):
             jobs = [replace(jobs[0], split=fold) for fold in whole]
         return [fit.rounds for fit in self.engine.fits(jobs)]
@@ -189,7 +189,7 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
     best = max(trials, key=lambda trial: trial.value)
     unsettled = race.recipe_for(best.params)
     rounds = race.rounds_of(unsettled)
-    winner = unsettled.settled(rounds)
+    winner = unsettled.settled(rounds, EFFORTS[dataset.study.effort].fewest_trees)
     score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
     values = np.array([trial.value for trial in trials])
     # The folds that the search left out chose nothing, so they flatter nothing.

@@ -15,6 +15,7 @@ class Effort(BaseModel):
     fewest_trials: int = Field(description="Trials of the main search, however much a fit costs")
     search_work: float = Field(description="Work that the trials above the fewest must fit into")
     tree_levels: int = Field(description="Trees times depth of a tuned XGBoost model, at most")
+    fewest_trees: int = Field(description="Trees below which a tuned XGBoost model takes smaller steps")
     side_trials: int = Field(description="Trials for the ladder's winner, if it is not a boosted model")
     search_rows: int = Field(description="Training rows of a trial, and scored rows, at most")
     probe_rows: int = Field(description="Training rows of a leakage probe or an explanation's refit, at most")
@@ -30,6 +31,7 @@ EFFORTS: dict[EffortName, Effort] = {
         fewest_trials=8,
         search_work=1.0,
         tree_levels=1600,
+        fewest_trees=50,
         side_trials=3,
         search_rows=15_000,
         probe_rows=6_000,
@@ -43,6 +45,7 @@ EFFORTS: dict[EffortName, Effort] = {
         fewest_trials=12,
         search_work=3.0,
         tree_levels=2400,
+        fewest_trees=150,
         side_trials=6,
         search_rows=40_000,
         probe_rows=15_000,
@@ -56,6 +59,7 @@ EFFORTS: dict[EffortName, Effort] = {
         fewest_trials=40,
         search_work=200.0,
         tree_levels=9000,
+        fewest_trees=600,
         side_trials=24,
         search_rows=200_000,
         probe_rows=60_000,

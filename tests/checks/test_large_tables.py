@@ -23,7 +23,7 @@ def sample_of(monkeypatch, rows):
 
 
 def test_a_search_that_its_sample_misleads_does_not_say_stop(monkeypatch):
-    monkeypatch.setattr("auditkit.selection.choice.ladder", lambda task, rows, seed: (builtin.boosting(seed),))
+    monkeypatch.setattr("auditkit.selection.choice.ladder", lambda task, rows, seed: (builtin.boosting(rows, seed),))
     settings = {"tuning": {"space": {"max_depth": {"choices": [1, 2]}}}}
     assert quick(fine_grained(1500), **settings).checks.tuning_plateau.verdict == "stop"
     sample_of(monkeypatch, 100)

@@ -64,7 +64,7 @@ def test_the_report_says_where_a_lighter_model_answered(monkeypatch):
 
 
 def test_tuning_is_undecided_when_its_winner_runs_out_of_trees(monkeypatch):
-    monkeypatch.setattr("auditkit.selection.choice.ladder", lambda task, rows, seed: (boosting(seed),) * 2)
+    monkeypatch.setattr("auditkit.selection.choice.ladder", lambda task, rows, seed: (boosting(rows, seed),) * 2)
     monkeypatch.setattr(EFFORTS["quick"], "tree_levels", 80)
     frame = table(500, text=False).assign(y=lambda rows: rows.a * rows.b + rows.c)
     tuning = quick(frame, only=["tuning_plateau"]).checks.tuning_plateau

@@ -22,5 +22,7 @@ class NoiseFloor(Evidence):
     hanley_mcneil: float | None
     seeds: tuple[float, ...]
     seed_spread: float | None
+    seed_rows: int | None = None
+    """The training rows of those refits, where they are fewer than a fold's."""
     smallest_difference: float
     bootstrap: Bootstrap | None

@@ -24,11 +24,10 @@ from auditkit.stats.metrics import AUC
 from auditkit.stats.scores import Score
 
 
-def _seed_scores(context: Context) -> list[float]:
+def _seed_scores(context: Context, plan: Plan) -> list[float]:
     """The audited recipe under other seeds, on fixed folds, so that only the fit's own randomness moves."""
     dataset = context.dataset
     audited = context.selection.audited
-    plan = Plan(seed_folds(dataset, audited.recipe, audited.columns), ())
     recipes = [
         audited.recipe,
         *(audited.recipe.reseeded(context.seed + k) for k in range(1, context.effort.seeds)),
@@ -107,7 +106,10 @@ def run(context: Context) -> Outcome:
         return not_tested("The splitter gives one fold, so there is no spread to measure."), []
     spread = _spread(score)
     sampling = _root_mean_square([standard_error(terms) for terms in score.fold_terms])
-    seeds = _seed_scores(context) if context.refittable else []
+    audited = context.selection.audited
+    seeded = Plan(seed_folds(context.dataset, audited.recipe, audited.columns), ())
+    seeds = _seed_scores(context, seeded) if context.refittable else []
+    seed_rows = len(seeded.folds[-1].train)
     refits = context.dataset.study.bootstrap if context.refittable else 0
     evidence = NoiseFloor(
         verdict=_verdict(spread, sampling, skill=abs(score.value - context.selection.constant.score.value)),
@@ -117,6 +119,7 @@ def run(context: Context) -> Outcome:
         hanley_mcneil=_by_class_counts(score),
         seeds=tuple(seeds),
         seed_spread=float(np.std(seeds, ddof=1)) if seeds else None,
+        seed_rows=seed_rows if seeds and seed_rows < len(context.dataset.plan.working[-1].train) else None,
         bootstrap=_bootstrap(context, refits) if refits else None,
         smallest_difference=context.selection.floor,
     )

@@ -16,7 +16,7 @@ from auditkit.study.effort import EFFORTS
 study = build_study({"data": sys.argv[1], "test": sys.argv[2], "target": "y", "effort": sys.argv[3]})
 dataset, fresh, _ = build_dataset(study, load_inputs(study, Path()))
 with Engine(cache=False) as engine:
-    default = try_out(dataset, engine, boosting(study.seed), dataset.features)
+    default = try_out(dataset, engine, boosting(len(dataset.table), study.seed), dataset.features)
     found = search(dataset, engine, default, EFFORTS[study.effort].trials, "tpe")
     best = max(found.default, found.tuned, key=lambda candidate: candidate.value)
     [scored] = engine.parts([Job(best.recipe, fresh.table, best.columns, fresh.split)])

@@ -13,7 +13,8 @@ y = X.pop("y")
 if hasattr(pipelines, sys.argv[2]):
     model = getattr(pipelines, sys.argv[2])()
 else:
-    model = getattr(pipelines, f"xgboost_{sys.argv[2]}")()[-1]
-    X = pd.get_dummies(X, dtype=float)
+    # skore's time grows with the columns, so it is spared one-hot ones.
+    model = getattr(pipelines, f"xgboost_{sys.argv[2]}")()[-1].set_params(enable_categorical=True)
+    X = X.astype(dict.fromkeys(X.select_dtypes(exclude=["number", "bool"]), "category"))
 report = skore.evaluate(model, X, y, splitter=5)
 Path("report.html").write_text(report.checks.summarize()._repr_html_() + report._repr_html_())
