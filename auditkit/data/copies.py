@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.stats.arrays import Array
 
 CHANCE_TWINS = 0.01

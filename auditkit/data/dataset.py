@@ -8,6 +8,7 @@ import pandas as pd
 
 from auditkit import compat
 from auditkit.data.assemble import Assembled, assemble, moments
+from auditkit.data.column import Column
 from auditkit.data.copies import find_copies
 from auditkit.data.derive import Lineage
 from auditkit.data.describe import describe
@@ -16,7 +17,7 @@ from auditkit.data.plan import Plan, plan_folds, plan_holdout
 from auditkit.data.roles import FEATURE_ROLES, assign_roles
 from auditkit.data.scoring import choose_metric
 from auditkit.data.splits import merge_units, time_blocks
-from auditkit.data.table import Column, Split, Table
+from auditkit.data.table import Split, Table
 from auditkit.data.target import encode_target
 from auditkit.errors import InputError, require_columns
 from auditkit.io import limits

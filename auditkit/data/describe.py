@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from auditkit.data.assemble import Assembled
-from auditkit.data.table import Table, digest
+from auditkit.data.digest import digest
+from auditkit.data.table import Table
 from auditkit.results.summary import ColumnSummary, Conversion, DataSummary, Role, SplitSummary
 from auditkit.study import Study
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
 

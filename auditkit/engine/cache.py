@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from auditkit.data.table import digest
+from auditkit.data.digest import digest
 from auditkit.engine.job import Fit
 from auditkit.environment import source_digest, versions
 

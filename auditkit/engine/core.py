@@ -12,8 +12,9 @@ import numpy as np
 import sklearn
 from threadpoolctl import ThreadpoolController
 
+from auditkit.data.digest import digest
 from auditkit.data.plan import Plan
-from auditkit.data.table import Folds, Split, Table, digest
+from auditkit.data.table import Folds, Split, Table
 from auditkit.engine.cache import DiskCache
 from auditkit.engine.cluster import Cluster
 from auditkit.engine.helped import Helped

@@ -7,7 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from auditkit.data.table import Split, Table, digest
+from auditkit.data.digest import digest
+from auditkit.data.table import Split, Table
 from auditkit.models.explain import sampled_contributions
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe

@@ -7,7 +7,8 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from auditkit.data.table import Column, Split, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Split, Table
 from auditkit.engine.job import Fit, Job
 from auditkit.engine.local import Local, Settings
 

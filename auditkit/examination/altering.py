@@ -5,12 +5,13 @@ that the model takes.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Prediction
 from auditkit.stats.arrays import Array, Rows
@@ -34,10 +35,10 @@ def _in_every_form(change: Callable[..., pd.Series], *columns: Column) -> Column
     """A column made by one change to the tidied cells, to the cells as given, and to a file's text."""
     first = columns[0]
     values = change(*(column.values for column in columns))
-    alike = all(column.given is column.values for column in columns)
+    alike = not any(column.retyped for column in columns)
     given = values if alike else change(*(column.given for column in columns))
     written = None if first.written is None else change(*(column.written for column in columns))
-    return replace(first, values=values, given=given, written=written)
+    return Column(values, given, first.categorical, written)
 
 
 def stacked(first: Column, second: Column) -> Column:

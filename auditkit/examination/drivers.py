@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import logit
 
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.examination.altering import Examinee, Swap, outputs
 from auditkit.examination.records import Interaction
 from auditkit.stats.arrays import Array, Rows

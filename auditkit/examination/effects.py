@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auditkit.data.column import Column
 from auditkit.data.levels import common_codes
-from auditkit.data.table import Column, Table
+from auditkit.data.table import Table
 from auditkit.data.target import spell
 from auditkit.examination.altering import Swap
 from auditkit.examination.records import Effect, Move, Point
@@ -90,7 +91,7 @@ def band_edges(numbers: Array) -> Array:
 
 def _shown(edges: Array, column: Column) -> list[float]:
     """The edges in as few digits as keep them apart, so that they are no row's own values. Dates become years."""
-    exact = 1970 + edges.astype(float) / YEAR if column.values.dtype.kind == "M" else edges.astype(float)
+    exact = 1970 + edges.astype(float) / YEAR if column.dtype.kind == "M" else edges.astype(float)
     gaps = np.diff(exact)
     nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
     shown = []

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from auditkit.data.table import Table, digest
+from auditkit.data.digest import digest
+from auditkit.data.table import Table
 from auditkit.examination.altering import Examinee, RefusedError, outputs
 from auditkit.examination.drivers import Shuffles, worth_shuffling
 from auditkit.examination.effects import plan_effect

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.examination.altering import (
     Examinee,
     RefusedError,

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 import xgboost
 
+from auditkit.data.digest import digest
 from auditkit.data.splits import scorable, set_aside
-from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.models.explain import adds_up
 from auditkit.models.preparation import Batch, Preparation
@@ -41,16 +41,17 @@ class _Encoding:
     ranks: Ranks
 
     def cells(self, batch: Batch) -> Array:
-        return ranked(batch.coded(self.preparation), self.ranks)
+        return ranked(batch, self.preparation, self.ranks)
 
     @property
     def options(self) -> dict[str, Any]:
-        kinds = ["q" if self.ranks or levels is None else "c" for levels in self.preparation.levels]
+        if self.ranks:
+            return {"nthread": 1}
+        kinds = ["q" if levels is None else "c" for levels in self.preparation.levels]
         return {"feature_types": kinds, "enable_categorical": True, "nthread": 1}
 
     def matrix(self, batch: Batch, bins: int, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
-        # The batch would keep the cells for as long as the binned matrix, which is a quarter of their size.
-        cells = self.cells(Batch(batch.table, batch.names, batch.rows))
+        cells = self.cells(batch)
         return xgboost.QuantileDMatrix(cells, batch.y, weight=batch.weights, max_bin=bins, ref=like, **self.options)
 
 

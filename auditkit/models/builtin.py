@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from auditkit.data.table import digest
+from auditkit.data.digest import digest
 from auditkit.data.task import Task
 from auditkit.models import kernel
 from auditkit.models.boosting import DEEPEST, DEFAULT_DEPTH, Boosting, bins_for

@@ -6,8 +6,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from auditkit.data.column import Column
 from auditkit.data.container import Container
-from auditkit.data.table import Column, digest
+from auditkit.data.digest import digest
 from auditkit.models.held import Held, uninformative_rows
 from auditkit.models.preparation import Batch, Preparation
 from auditkit.models.retyping import retyped
@@ -74,12 +75,12 @@ class Feed:
         return pd.DataFrame(self.preparation.spread(coded).toarray())
 
     def cells(self, name: str, column: Column, rows: Rows) -> pd.Series:
+        column = column.take(rows)
         if name in self.spellings:
-            return retyped(column.take(rows), self.spellings[name])
+            return retyped(column, self.spellings[name])
         if self.form == "written" and column.written is not None and column.given.dtype.kind == "M":
-            return column.written.iloc[rows].astype(object).reset_index(drop=True)
-        cells = column.values if self.form == "typed" else column.given
-        return cells.iloc[rows].reset_index(drop=True)
+            return column.written.astype(object)
+        return column.values if self.form == "typed" else column.given
 
     def _column(self, name: str, batch: Batch) -> pd.Series:
         held = self.held.get(name)

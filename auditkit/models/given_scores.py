@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from auditkit.data.table import Table, digest
+from auditkit.data.digest import digest
+from auditkit.data.table import Table
 from auditkit.data.target import spell
 from auditkit.errors import InputError
 from auditkit.models.preparation import Batch
@@ -59,7 +60,7 @@ class GivenScores(Recipe, Model):
             label = np.array(codes)[columns[0].codes[batch.rows]]
             score = np.eye(len(task.classes))[label] if task.name == "multiclass" else label + 0.0
             return Prediction(score, label, False)
-        score = np.column_stack([column.values.iloc[batch.rows].to_numpy(float) for column in columns])
+        score = np.column_stack([column.take(batch.rows).values.to_numpy(float) for column in columns])
         score = score if task.name == "multiclass" else score[:, 0]
         if self.higher_is_safer:
             score = turned_round(score, self.probabilities)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.stats.arrays import Rows
 
 DOCUMENTS = 200

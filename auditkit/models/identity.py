@@ -14,7 +14,7 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-from auditkit.data.table import digest
+from auditkit.data.digest import digest
 from auditkit.environment import MODEL_LIBRARIES, root_of
 
 PURE_MODULES = {

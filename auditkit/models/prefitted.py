@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from auditkit.data.table import digest
+from auditkit.data.digest import digest
 from auditkit.models.anatomy import THRESHOLDS, fitted_layers, resamples, weighs_classes
 from auditkit.models.feed import Feed
 from auditkit.models.labels import class_codes, name_classes, numbers_its_classes

@@ -15,8 +15,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from auditkit.data.column import Column
 from auditkit.data.splits import thin, with_every_level
-from auditkit.data.table import Column, Table
+from auditkit.data.table import Table
 from auditkit.stats.arrays import Array, Rows
 
 MOST_LEVELS = 48
@@ -48,7 +49,7 @@ class Preparation:
                 levels.append(column.levels[common[counts[common] > 1]])
             else:
                 levels.append(None)
-                values = column.numbers[rows]
+                values = column.numbers_at(rows)
                 filled = values[~np.isnan(values)]
                 medians[place] = np.median(filled) if len(filled) else np.nan
                 has_gaps[place] = len(filled) < len(values)
@@ -62,10 +63,17 @@ class Preparation:
         if self.idle[place]:
             return np.zeros(len(rows))
         if levels is None:
-            return column.numbers[rows]
+            return column.numbers_at(rows)
         own = pd.Index(levels).get_indexer(column.levels)
         codes: Array = np.append(np.where(own < 0, len(levels), own), len(levels) + 1)[column.codes[rows]]
         return codes
+
+    def code(self, table: Table, names: tuple[str, ...], rows: Rows) -> Array:
+        """One column for each of the table's, with NaN for a gap in a number."""
+        matrix = np.empty((len(rows), len(names)), dtype=np.float32)
+        for place, name in enumerate(names):
+            matrix[:, place] = self.encode(place, table.columns[name], rows)
+        return matrix
 
     @property
     def sources(self) -> Array:
@@ -144,12 +152,4 @@ class Batch:
         return self.form("preparation", lambda: Preparation.learn(self.table, self.names, self.rows))
 
     def coded(self, preparation: Preparation) -> Array:
-        """One column for each of the table's, with NaN for a gap in a number."""
-
-        def build() -> Array:
-            matrix = np.empty((len(self.rows), len(self.names)), dtype=np.float32)
-            for place, name in enumerate(self.names):
-                matrix[:, place] = preparation.encode(place, self.table.columns[name], self.rows)
-            return matrix
-
-        return self.form(preparation, build)
+        return self.form(preparation, lambda: preparation.code(self.table, self.names, self.rows))

@@ -6,7 +6,7 @@ in every node, spares XGBoost a third of its time and gives it fewer ways to fit
 
 import numpy as np
 
-from auditkit.models.preparation import Batch
+from auditkit.models.preparation import Batch, Preparation
 from auditkit.stats.arrays import Array
 
 PRIOR_ROWS = 10
@@ -37,11 +37,10 @@ def learn_ranks(train: Batch) -> Ranks:
     return tuple(ranks)
 
 
-def ranked(coded: Array, ranks: Ranks) -> Array:
-    if all(rank is None for rank in ranks):
-        return coded
-    matrix = coded.copy()
+def ranked(batch: Batch, preparation: Preparation, ranks: Ranks) -> Array:
+    """The coded matrix with its categories as ranks. It is built anew, so that no batch holds on to it."""
+    matrix = preparation.code(batch.table, batch.names, batch.rows)
     for place, rank in enumerate(ranks):
         if rank is not None:
-            matrix[:, place] = rank[coded[:, place].astype(np.intp)]
+            matrix[:, place] = rank[matrix[:, place].astype(np.intp)]
     return matrix

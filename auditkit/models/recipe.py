@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
-from auditkit.data.table import digest
+from auditkit.data.digest import digest
 from auditkit.models.preparation import Batch
 from auditkit.stats.arrays import Array
 from auditkit.study.blocks import Range

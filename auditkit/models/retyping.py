@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 
 
 def _meaning(cell: Any) -> Any:

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 
 from auditkit import compat
-from auditkit.data.table import digest
+from auditkit.data.digest import digest
 from auditkit.data.task import Task
 from auditkit.errors import InputError, suggest
 from auditkit.models.anatomy import weighs_classes

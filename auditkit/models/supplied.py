@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import sklearn
 
+from auditkit.data.digest import digest
 from auditkit.data.splits import set_aside
-from auditkit.data.table import digest
 from auditkit.data.task import Task
 from auditkit.models import cloning, stopping
 from auditkit.models.anatomy import is_search, layers, resamples, transform, unwrap, weighs_classes

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from auditkit.data.cleaning import add_derived, clean
+from auditkit.data.column import Column
 from auditkit.data.source import Source, load_source
 from auditkit.data.stacking import as_category
-from auditkit.data.table import Column, Table
+from auditkit.data.table import Table
 from auditkit.errors import InputError, suggest
 from auditkit.io.raw import Hints
 from auditkit.io.schema import Schema

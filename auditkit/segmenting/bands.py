@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
+from auditkit.data.column import Column
 from auditkit.data.levels import common_codes
-from auditkit.data.table import Column
 from auditkit.data.target import spell
 from auditkit.segmenting.records import DAY, Condition
 from auditkit.stats.arrays import Array
@@ -70,7 +70,7 @@ def _by_level(name: str, column: Column) -> Bands:
 def _by_range(name: str, column: Column) -> Bands:
     """The last band holds the gaps."""
     numbers = column.numbers
-    dated = column.values.dtype.kind == "M"
+    dated = column.dtype.kind == "M"
     cuts = round_cuts(numbers)
     if dated:
         cuts = sorted({float(DAY * math.ceil(cut / DAY)) for cut in cuts})

@@ -10,7 +10,7 @@ from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Difference, Record
 
 if TYPE_CHECKING:
-    from auditkit.data.table import Column
+    from auditkit.data.column import Column
 
 DAY = 86_400
 

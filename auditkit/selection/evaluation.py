@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from auditkit.data.column import Column
 from auditkit.data.dataset import Dataset, Holdout
 from auditkit.data.neighbours import near_twins
 from auditkit.data.splits import scorable
-from auditkit.data.table import Column, Split, Table
+from auditkit.data.table import Split, Table
 from auditkit.engine.core import Engine
 from auditkit.engine.job import Inquiry, Job
 from auditkit.errors import InputError

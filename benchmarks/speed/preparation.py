@@ -15,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.models.preparation import MOST_LEVELS, Batch
 

@@ -13,7 +13,8 @@ from xgboost import XGBClassifier, XGBRegressor
 import auditkit
 from auditkit.checks.check import Check
 from auditkit.checks.context import Context
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Recipe
 from auditkit.results import Results

@@ -14,8 +14,9 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from auditkit.checks.leakage_ablation.keys import KeyFinder
 from auditkit.checks.leakage_ablation.solo import Solo
+from auditkit.data.column import Column
 from auditkit.data.derive import trace
-from auditkit.data.table import Column, Table
+from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.render.output import render
 from tests.helpers import found, leaky, quick, raised, table

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import auditkit
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.examination.altering import emptied, with_new_level
 from auditkit.examination.inquiries import Examination
 from auditkit.examination.stress import noisy_donors

@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 from auditkit.checks.samples import search_and_confirm_rows
-from auditkit.data.table import Column
+from auditkit.data.column import Column
 from auditkit.data.task import Task
 from auditkit.segmenting.bands import bands_of
 from auditkit.stats.metrics import Scored

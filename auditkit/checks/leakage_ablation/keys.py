@@ -15,8 +15,9 @@ from scipy.stats import rankdata
 
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.probe import Names
+from auditkit.data.column import Column
 from auditkit.data.copies import joint_codes
-from auditkit.data.table import Column, Table
+from auditkit.data.table import Table
 from auditkit.stats.arrays import Array, Rows
 
 MOST_COLUMNS = 40
@@ -163,9 +164,12 @@ class KeyFinder:
 
     def _repeating(self) -> list[str]:
         """The features in which most rows have a match, finest first."""
-        codes = {name: self.table.columns[name].codes[self.rows] for name in self.features}
-        repeating = [name for name in self.features if _repeated(codes[name])[1] >= CUTOFFS.repeating_share]
-        return sorted(repeating, key=lambda name: _pair_count(codes[name] + 1))[:MOST_COLUMNS]
+        pairs = {}
+        for name in self.features:
+            codes = self.table.columns[name].codes[self.rows]
+            if _repeated(codes)[1] >= CUTOFFS.repeating_share:
+                pairs[name] = _pair_count(codes + 1)
+        return sorted(pairs, key=lambda name: pairs[name])[:MOST_COLUMNS]
 
     def _is_declared(self, key: Key) -> bool:
         if key.kind != "column":

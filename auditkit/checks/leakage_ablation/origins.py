@@ -8,8 +8,8 @@ import pandas as pd
 from auditkit.checks.context import Context
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.probe import Names, Probe, both, hurts, less
+from auditkit.data.column import Column
 from auditkit.data.derive import Lineage
-from auditkit.data.table import Column
 from auditkit.results.records import Finding, Severity
 from auditkit.stats.cutoffs import SHARED
 
@@ -77,7 +77,6 @@ def _fault(lineage: Lineage) -> str | None:
 
 def derived(context: Context, probe: Probe) -> list[Finding]:
     dataset = context.dataset
-    model = replace(probe, recipe=context.selection.audited.recipe)
     faults = {name: _fault(lineage) for name, lineage in dataset.lineage.items() if name in dataset.features}
     reasons = dataset.study.leakage.confirmed
     findings = []
@@ -85,6 +84,7 @@ def derived(context: Context, probe: Probe) -> list[Finding]:
         columns = tuple(name for name, fault in faults.items() if fault == kind)
         if not columns:
             continue
+        model = replace(probe, recipe=context.selection.audited.recipe)
         severity: Severity = "critical" if kind == "target" else "warning"
         reason = reasons[columns[0]] if kind != "target" and set(columns) <= set(reasons) else None
         findings.append(

@@ -8,7 +8,8 @@ from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.probe import Names
 from auditkit.checks.leakage_ablation.screens import Family, Kind, members_of
 from auditkit.checks.leakage_ablation.solo import balanced_sample, quantile_bins
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.ranks import correlations
 
@@ -38,9 +39,9 @@ def _combine(kind: Kind, first: Array, second: Array) -> Array:
 
 
 def _in_full_precision(column: Column, rows: Rows) -> Array:
-    if column.values.dtype.kind not in "fiu":
-        return column.numbers[rows]
-    return np.asarray(column.values.iloc[rows].to_numpy(float, na_value=np.nan))
+    if column.dtype.kind not in "fiu":
+        return column.numbers_at(rows)
+    return np.asarray(column.take(rows).values.to_numpy(float, na_value=np.nan))
 
 
 @dataclass(frozen=True, eq=False)

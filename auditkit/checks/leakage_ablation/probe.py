@@ -6,9 +6,10 @@ import numpy as np
 
 from auditkit.checks.context import Context
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
+from auditkit.data.column import Column
 from auditkit.data.plan import Plan
 from auditkit.data.splits import cut_down, scorable
-from auditkit.data.table import Column, Folds, Table
+from auditkit.data.table import Folds, Table
 from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
 from auditkit.models.builtin import Constant, probe

@@ -1,6 +1,7 @@
 """Is the score real, or does something give the answer away? Each kind of leak gets its own status."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import get_args
 
 from auditkit.checks.check import not_tested
@@ -113,10 +114,17 @@ def run(context: Context) -> Outcome:
     examined = examine_columns(context, names) if names else None
     if examined:
         findings += examined.findings
+
+    @cache
+    def between_rows(suspects: frozenset[str]) -> Searches:
+        if examined is None:
+            return dict.fromkeys(("time", "duplicates", "groups", "identifier"))
+        return _between_rows(context, probe, names, set(suspects), examined.overwhelming)
+
+    # Questioning the model waits for its selection, and seldom adds a suspect, so these searches go ahead of it.
+    between_rows(frozenset(_named(findings)))
     findings += examine_model(context, probe, _named(findings))
-    searches: Searches = dict.fromkeys(("time", "duplicates", "groups", "identifier"))
-    if examined:
-        searches = _between_rows(context, probe, names, _named(findings), examined.overwhelming)
+    searches = between_rows(frozenset(_named(findings)))
     findings += rows.test_overlap(context) + order.future_in_training(context)
     findings = _told_once(findings + [finding for found in searches.values() for finding in found or ()])
     findings += near_perfect(context, findings)

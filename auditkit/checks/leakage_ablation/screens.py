@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.stats.arrays import Array
 
 Kind = Literal[

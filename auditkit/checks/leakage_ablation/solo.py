@@ -8,7 +8,8 @@ from scipy.stats import rankdata
 
 from auditkit.checks.leakage_ablation.cutoffs import CUTOFFS
 from auditkit.checks.leakage_ablation.probe import Names
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.cutoffs import SHARED
 from auditkit.stats.ranks import correlations
@@ -74,7 +75,7 @@ def _column_errors(column: Column, rows: Rows, signals: Array, half: Array, clas
     if column.categorical:
         bins = np.unique(column.codes[rows], return_inverse=True)[1]
         return _errors(_looked_up(bins, signals, half), signals, classifies)
-    numbers = column.numbers[rows]
+    numbers = column.numbers_at(rows)
     bins = quantile_bins(numbers, int(np.clip(len(rows) // ROWS_A_BIN, 2, MOST_BINS)))
     ordered = np.nan_to_num(numbers, nan=-np.inf)[:, None]
     readings = (_looked_up(bins, signals, half), ordered, -ordered)

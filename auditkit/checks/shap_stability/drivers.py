@@ -5,7 +5,8 @@ import numpy as np
 from auditkit.checks.shap_stability.cutoffs import CUTOFFS
 from auditkit.checks.shap_stability.evidence import CrossCheck, Direction, Driver, Swarm
 from auditkit.checks.shap_stability.refits import Refits
-from auditkit.data.table import Column, Table
+from auditkit.data.column import Column
+from auditkit.data.table import Table
 from auditkit.data.target import spell
 from auditkit.stats.arrays import Array, Rows
 from auditkit.stats.cutoffs import SHARED
@@ -21,8 +22,9 @@ def _direction(column: Column, rows: Rows, refits: list[Array]) -> Direction:
     two_common_levels = column.distinct == 2 and np.bincount(column.codes + 1)[1:].min() >= SHARED.judge_rows
     if column.categorical and not two_common_levels:
         return "category"
-    filled = ~np.isnan(column.numbers[rows])
-    trends = np.array([spearman(column.numbers[rows][filled], values[filled]) for values in refits if filled.sum() > 2])
+    numbers = column.numbers_at(rows)
+    filled = ~np.isnan(numbers)
+    trends = np.array([spearman(numbers[filled], values[filled]) for values in refits if filled.sum() > 2])
     if not len(trends) or abs(trends.mean()) < CUTOFFS.direction_correlation or (trends.min() < 0 < trends.max()):
         return "mixed"
     return "up" if trends.mean() > 0 else "down"
@@ -43,7 +45,7 @@ def _cross_check(table: Table, column: Column, direction: str) -> CrossCheck | N
 
 
 def _swarm(column: Column, rows: Rows, values: Array, edges: Array) -> Swarm:
-    numbers = column.numbers[rows]
+    numbers = column.numbers_at(rows)
     shade = np.full(len(rows), 3)
     filled = ~np.isnan(numbers)
     if (not column.categorical or column.distinct == 2) and filled.any():

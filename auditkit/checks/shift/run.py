@@ -8,7 +8,8 @@ from auditkit.checks.check import not_tested
 from auditkit.checks.context import Context
 from auditkit.checks.shift.cutoffs import CUTOFFS
 from auditkit.checks.shift.evidence import Moved, Shift
-from auditkit.data.table import Column, Split
+from auditkit.data.column import Column
+from auditkit.data.table import Split
 from auditkit.results.records import Finding, Outcome
 from auditkit.stats.arrays import Array
 from auditkit.stats.cutoffs import SHARED
@@ -27,7 +28,7 @@ def _bins(column: Column, split: Split) -> Array:
         counts = np.bincount(column.codes[rows] + 1, minlength=column.distinct + 1)
         rank = np.argsort(np.argsort(-counts, kind="stable"))
         return np.asarray(np.minimum(rank[column.codes + 1], 2 * BINS))
-    edges = np.nanquantile(column.numbers[rows], np.arange(1, BINS) / BINS)
+    edges = np.nanquantile(column.numbers_at(rows), np.arange(1, BINS) / BINS)
     return np.where(np.isnan(column.numbers), BINS, np.searchsorted(edges, column.numbers))
 
 

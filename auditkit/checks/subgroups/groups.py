@@ -6,8 +6,8 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 
+from auditkit.data.column import Column
 from auditkit.data.levels import common_codes
-from auditkit.data.table import Column
 from auditkit.data.target import spell
 from auditkit.segmenting.bands import round_cuts
 from auditkit.segmenting.records import Condition
@@ -31,7 +31,7 @@ class Group:
 
 
 def _ranges(name: str, column: Column) -> dict[str, Condition]:
-    if column.values.dtype.kind == "M":
+    if column.dtype.kind == "M":
         cuts = np.unique(np.nanquantile(column.numbers.astype(float), QUARTILES) // DAY * DAY).tolist()
         shown = [str(np.datetime64(int(cut), "s"))[:10] for cut in cuts]
     else:
@@ -56,7 +56,7 @@ def groups_of(name: str, column: Column) -> list[Group]:
     conditions = _levels(name, column) if by_level else _ranges(name, column)
     conditions["empty cell" if "missing" in conditions else "missing"] = Condition(column=name)
     groups = []
-    unnamed = np.ones(len(column.values), dtype=bool)
+    unnamed = np.ones(len(column.codes), dtype=bool)
     for label, condition in conditions.items():
         inside = condition.holds(column)
         if inside.sum() >= SHARED.judge_rows:
