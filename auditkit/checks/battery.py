@@ -1,6 +1,7 @@
 """Run checks side by side. One check's failure does not cost the others their results."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -13,6 +14,8 @@ from auditkit.results.records import Finding, NotRun, Outcome
 
 log = logging.getLogger("auditkit")
 LEFT_OUT = "This audit ran only a part of the checks."
+CROWDED_ROWS = 500_000
+"""On a longer table each check holds large arrays, so only as many run at once as there are cores."""
 
 
 def failure(check: Check, error: BaseException) -> Outcome:
@@ -51,6 +54,7 @@ def run_checks(checks: Sequence[Check], context: Context, on_finish: Callable[[s
     """An outcome for every check, also for those that the study's `only` leaves out."""
     only = context.dataset.study.only
     started: dict[str, Future[Outcome]] = {}
+    room = threading.Semaphore(context.engine.cores if len(context.dataset.table) > CROWDED_ROWS else len(checks))
 
     def run(check: Check, earlier: dict[str, Future[Outcome]]) -> Outcome:
         start = time.perf_counter()
@@ -62,7 +66,9 @@ def run_checks(checks: Sequence[Check], context: Context, on_finish: Callable[[s
     for check in checks:
         if not only or check.name in only:
             # A check may wait only for those before it, so no two can wait for each other.
+            room.acquire()
             started[check.name] = context.engine.begin(partial(run, check, dict(started)))
+            started[check.name].add_done_callback(lambda _: room.release())
     return {
         check.name: started[check.name].result() if check.name in started else (not_tested(LEFT_OUT), [])
         for check in checks

@@ -1,14 +1,23 @@
 """Get through the imports quickly. They take as long as all the fits of a small table."""
 
 import atexit
+import ctypes
 import gc
 import importlib
+import platform
 import sys
 
 from auditkit.helpers import HELPERS, count_cores, resume_collecting
 
 EARLY_HELPERS = 3
+M_ARENA_MAX = -8
 NEEDED = ("auditkit.pipeline", "auditkit.render.output")
+
+
+def _share_heaps(cores: int) -> None:
+    """glibc gives each thread a heap, and keeps what was freed in each. An audit has many more threads than cores."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, cores)
 
 
 def load_libraries(n_jobs: int) -> None:
@@ -17,7 +26,9 @@ def load_libraries(n_jobs: int) -> None:
         return
     gc.disable()
     try:
-        HELPERS.hire(min(count_cores(n_jobs) - 1, EARLY_HELPERS), (*NEEDED, "weasyprint"))
+        cores = count_cores(n_jobs)
+        _share_heaps(cores)
+        HELPERS.hire(min(cores - 1, EARLY_HELPERS), (*NEEDED, "weasyprint"))
         atexit.register(HELPERS.dismiss)
         for name in NEEDED:
             importlib.import_module(name)

@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from auditkit.data.codes import closed_up
 from auditkit.data.digest import digest
 from auditkit.data.target import spell
 from auditkit.stats.arrays import Array, Rows
@@ -54,14 +55,16 @@ class Column:
 
     @cached_property
     def _measurements(self) -> Array:
+        """For plain numbers, a view of the values themselves."""
         values = self.values
         if pd.api.types.is_datetime64_any_dtype(values):
             values = (values - pd.Timestamp("1970").as_unit("us")).dt.total_seconds()
-        numbers: Array = np.clip(values.to_numpy(float, na_value=np.nan), -LARGEST, LARGEST).astype(np.float32)
-        return numbers
+        plain = values.dtype in (np.float64, np.float32, np.int64)
+        return np.asarray(values if plain else values.to_numpy(float, na_value=np.nan))
 
     def _measured(self, rows: Rows | slice) -> Array:
-        return self._measurements[rows]
+        numbers: Array = np.clip(self._measurements[rows], -LARGEST, LARGEST).astype(np.float32)
+        return numbers
 
     def numbers_at(self, rows: Rows | slice) -> Array:
         """Codes in sorted order for categories, else the values; NaN marks a gap."""
@@ -138,10 +141,4 @@ class _Taken(Column):
         return self._source._measured(self._rows[rows])
 
     def _coded(self) -> Array:
-        if not self.categorical:
-            return super()._coded()
-        # The source's codes, closed up over the levels that these rows lack.
-        codes = self._source.codes[self._rows]
-        present = np.bincount(codes + 1, minlength=1)[1:] > 0
-        renumbered: Array = np.append(np.cumsum(present) - 1, -1)[codes]
-        return renumbered
+        return closed_up(self._source.codes[self._rows]) if self.categorical else super()._coded()

@@ -1,9 +1,13 @@
 """Find rows that lie much closer to each other than to the rest, and share an outcome."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.neighbors import NearestNeighbors
 
+from auditkit.data.column import Column
 from auditkit.data.table import Table
 from auditkit.stats.arrays import Array, Rows
 
@@ -12,21 +16,34 @@ GAP = 1.6
 """Twins are the neighbours before the distance grows by this factor."""
 SCREENED_ROWS = 1500
 MOST_LEVELS = 12
+FARTHEST = 6
+"""Standard deviations at which a number is clipped."""
+BLOCK_ROWS = 50_000
 
 
-def _points(table: Table, names: tuple[str, ...], rows: Rows) -> Array:
-    columns = [table.columns[name] for name in names]
-    widths = [min(column.distinct + 1, MOST_LEVELS) if column.categorical else 1 for column in columns]
-    points = np.zeros((len(rows), sum(widths)), dtype=np.float32)
-    for column, piece in zip(columns, np.split(points, np.cumsum(widths)[:-1], axis=1), strict=True):
-        if column.categorical:
-            common = np.argsort(-np.bincount(column.codes + 1), kind="stable")[:MOST_LEVELS]
-            piece[:] = (column.codes[rows] + 1)[:, None] == common
-        elif not np.isnan(column.numbers).all():
-            values = column.numbers.astype(float)
-            scaled = (values[rows] - np.nanmean(values)) / (np.nanstd(values) or 1)
-            piece[:, 0] = np.clip(np.nan_to_num(scaled), -6, 6)
-    return points
+def _placer(column: Column) -> Callable[[Rows], Array]:
+    """Gives rows their coordinates in one column: its commonest levels one-hot, or its standardised value."""
+    if column.categorical:
+        common = np.argsort(-np.bincount(column.codes + 1), kind="stable")[:MOST_LEVELS]
+        return lambda rows: (column.codes[rows] + 1)[:, None] == common
+    numbers = column.numbers
+    filled = numbers[~np.isnan(numbers)]
+    mean, spread = (filled.mean(dtype=float), filled.std(dtype=float) or 1) if len(filled) else (0, 1)
+    return lambda rows: np.clip(np.nan_to_num((column.numbers_at(rows) - mean) / spread), -FARTHEST, FARTHEST)[:, None]
+
+
+def _nearest(points: Callable[[Rows], Array], queries: Rows, references: Rows, count: int) -> tuple[Array, Rows]:
+    """The distances and rows of each query's neighbours. The references are read a block at a time."""
+    asked = points(queries)
+    distance = np.empty((len(queries), 0))
+    found = np.empty((len(queries), 0), dtype=np.intp)
+    for block in np.array_split(references, math.ceil(len(references) / BLOCK_ROWS)):
+        apart, places = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(points(block)).kneighbors(asked)
+        distance = np.hstack([distance, apart])
+        nearest = np.argsort(distance, axis=1, kind="stable")[:, :count]
+        distance = np.take_along_axis(distance, nearest, 1)
+        found = np.take_along_axis(np.hstack([found, block[places]]), nearest, 1)
+    return distance, found
 
 
 def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: Rows) -> tuple[Rows, Rows]:
@@ -40,12 +57,14 @@ def near_twins(table: Table, names: tuple[str, ...], queries: Rows, references: 
     count = min(NEIGHBOURS + within, len(references))
     if count < 4:
         return none, none
-    index = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(_points(table, names, references))
+    placers = [_placer(table.columns[name]) for name in names]
+
+    def points(rows: Rows) -> Array:
+        return np.hstack([place(rows) for place in placers], dtype=np.float32)
 
     def look(rows: Rows) -> tuple[Rows, Array]:
         """The neighbours of each row, nearest first, and how many of them are twins."""
-        distance, found = index.kneighbors(_points(table, names, rows))
-        found = references[found]
+        distance, found = _nearest(points, rows, references, count)
         order = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, : count - within]
         distance = np.take_along_axis(distance, order, 1)
         found = np.take_along_axis(found, order, 1)

@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedGroupKFold
 
+from auditkit.data.codes import closed_up
 from auditkit.data.table import Folds, Split, Table
 from auditkit.stats.arrays import Array, Rows
 
@@ -91,11 +92,13 @@ def thin(table: Table, rows: Rows, size: int, seed: int) -> Rows:
     """About `size` of the rows, in whole units where these are small, and in their order."""
     if len(rows) <= size:
         return rows
-    _, unit, sizes = np.unique(table.units[rows], return_inverse=True, return_counts=True)
-    if sizes.max() > size / 20:
+    unit = closed_up(table.units[rows])
+    if np.bincount(unit).max() > size / 20:
         unit = np.arange(len(rows))
     place = np.random.default_rng(seed).permutation(int(unit.max()) + 1)[unit]
-    return rows[np.sort(np.argsort(place, kind="stable")[:size])]
+    # No unit is empty, so the rows that are wanted all lie in the first `size` of them.
+    early = np.flatnonzero(place < size)
+    return rows[np.sort(early[np.argsort(place[early], kind="stable")[:size]])]
 
 
 def with_every_level(table: Table, names: tuple[str, ...], rows: Rows, pool: Rows) -> Rows:

@@ -150,9 +150,14 @@ class Engine:
     def parts(self, jobs: list[Job]) -> tuple[Scored, ...]:
         return tuple(fit.scored(job) for job, fit in zip(jobs, self.fits(jobs), strict=True))
 
-    def score(self, recipe: Recipe, table: Table, columns: tuple[str, ...], plan: Plan, metric: Metric) -> Score:
+    def score(
+        self, recipe: Recipe, table: Table, columns: tuple[str, ...], plan: Plan, metric: Metric, urgent: bool = False
+    ) -> Score:
         # Checks that look at one model take that of the last working fold.
-        parts = self.parts([Job(recipe, table, columns, fold, keep=fold in plan.working[-1:]) for fold in plan.folds])
+        examined = plan.working[-1:]
+        parts = self.parts(
+            [Job(recipe, table, columns, fold, keep=fold in examined, urgent=urgent) for fold in plan.folds]
+        )
         return Score(metric, (Scored.join(parts),) if plan.pooled else parts, design_of(table, plan.folds))
 
     def begin(self, work: Callable[[], T]) -> Future[T]:

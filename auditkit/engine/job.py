@@ -12,6 +12,7 @@ from auditkit.data.table import Split, Table
 from auditkit.models.explain import sampled_contributions
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Model, Recipe
+from auditkit.models.work import work_of
 from auditkit.stats.arrays import Array
 from auditkit.stats.metrics import Scored
 
@@ -46,8 +47,8 @@ class Job:
 
     @property
     def priority(self) -> float:
-        """After the urgent jobs come the largest, so that small ones are left to fill the last gaps."""
-        return np.inf if self.urgent else len(self.split.train) * len(self.columns)
+        """After the urgent jobs come the longest, so that short ones are left to fill the last gaps."""
+        return np.inf if self.urgent else work_of(self.recipe, self.table, self.columns, len(self.split.train)).fit
 
     @property
     def _cells(self) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from auditkit.engine.kept import KeptModels
 from auditkit.models.preparation import Batch
 from auditkit.models.recipe import Recipe
 
-PREPARED_CELLS = 40_000_000
+PREPARED_CELLS = 25_000_000
 PREPARED_FOLDS = 40
 Settings = dict[str, Any]
 """What `sklearn.get_config` gives. scikit-learn keeps them for each thread apart."""
@@ -39,7 +39,7 @@ class Local:
         prepared = self._prepared
         with self._lock:
             batches = prepared[key] = prepared.pop(key) if key in prepared else job.batches()
-            while len(prepared) > 1 and (
+            while (
                 len(prepared) > PREPARED_FOLDS
                 or sum(len(train.rows) * len(train.names) for train, _ in prepared.values()) > PREPARED_CELLS
             ):

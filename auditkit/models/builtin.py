@@ -32,8 +32,7 @@ DENSE_CELLS = 10_000_000
 """A linear model's matrix stays sparse above this size, since one-hot columns are mostly zeros."""
 
 
-def _matrix(batch: Batch, preparation: Preparation, linear: bool) -> Any:
-    coded = batch.coded(preparation)
+def _matrix(coded: Array, preparation: Preparation, linear: bool) -> Any:
     if not linear:
         return coded
     spread = preparation.spread(coded, standard=True)
@@ -72,12 +71,16 @@ class ScikitModel(Model):
         return np.asarray(getattr(self.estimator, "classes_", []))
 
     def predict(self, batch: Batch) -> Prediction:
-        matrix = _matrix(batch, self.preparation, self.linear)
-        return read_prediction(self.estimator, matrix, self.task, self.codes, own_labels=False)
+        def predict(coded: Array) -> Prediction:
+            matrix = _matrix(coded, self.preparation, self.linear)
+            return read_prediction(self.estimator, matrix, self.task, self.codes, own_labels=False)
+
+        return Prediction.in_chunks(predict, batch.coded(self.preparation))
 
     def contributions(self, batch: Batch) -> Array | None:
         sources = self.preparation.sources if self.linear else np.arange(len(batch.names))
-        values = exact_contributions(self.estimator, _matrix(batch, self.preparation, self.linear))
+        matrix = _matrix(batch.coded(self.preparation), self.preparation, self.linear)
+        values = exact_contributions(self.estimator, matrix)
         if values is None:
             return None
         return by_our_codes(by_source(values, sources, len(batch.names)), self.task, self.codes)
@@ -99,7 +102,8 @@ class Scikit(Recipe):
     def fit(self, train: Batch) -> Model:
         train = train.thinned(MOST_ROWS, self.seed)
         estimator = self.kind(**self.settings, random_state=self.seed)
-        estimator.fit(_matrix(train, train.preparation, self.linear), train.y, sample_weight=train.weights)
+        matrix = _matrix(train.coded(train.preparation), train.preparation, self.linear)
+        estimator.fit(matrix, train.y, sample_weight=train.weights)
         return ScikitModel(estimator, train.preparation, self.linear, train.table.task)
 
 

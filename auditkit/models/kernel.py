@@ -19,7 +19,6 @@ LANDMARKS = 256
 """Rows against which the kernel is taken (Williams and Seeger, 2001)."""
 MOST_ROWS = 5000
 """Training rows at most, so that a fit costs the same on any larger table."""
-CHUNK_ROWS = 10_000
 FARTHEST = 6
 """Standard deviations at which a number is clipped. The kernel is flat beyond."""
 LOGISTIC_C = 10
@@ -40,12 +39,12 @@ class KernelModel(Model):
     task: Task
 
     def predict(self, batch: Batch) -> Prediction:
-        coded = batch.coded(self.preparation)
         codes = np.asarray(getattr(self.estimator, "classes_", []))
-        chunks = (_matrix(coded[at : at + CHUNK_ROWS], self.preparation) for at in range(0, len(coded), CHUNK_ROWS))
-        answers = [read_prediction(self.estimator, chunk, self.task, codes, own_labels=False) for chunk in chunks]
-        score = np.concatenate([answer.score for answer in answers])
-        return Prediction(score, self.task.decide(score), self.task.classifies)
+
+        def predict(coded: Array) -> Prediction:
+            return read_prediction(self.estimator, _matrix(coded, self.preparation), self.task, codes, own_labels=False)
+
+        return Prediction.in_chunks(predict, batch.coded(self.preparation))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

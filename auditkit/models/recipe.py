@@ -1,14 +1,18 @@
 """A recipe is a way to fit a model; fitting it gives a Model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from auditkit.data.digest import digest
 from auditkit.models.preparation import Batch
 from auditkit.stats.arrays import Array
 from auditkit.study.blocks import Range
+
+CHUNK_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +20,13 @@ class Prediction:
     score: Array
     label: Array
     probabilities: bool
+
+    @staticmethod
+    def in_chunks(predict: "Callable[[Array], Prediction]", coded: Array) -> "Prediction":
+        """For a model that spreads its input over many more columns."""
+        parts = [predict(coded[at : at + CHUNK_ROWS]) for at in range(0, len(coded), CHUNK_ROWS)]
+        score = np.concatenate([part.score for part in parts])
+        return Prediction(score, np.concatenate([part.label for part in parts]), parts[0].probabilities)
 
 
 class Model(ABC):

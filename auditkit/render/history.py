@@ -24,13 +24,9 @@ class Entry:
         return self.templates.results
 
     @property
-    def open_findings(self) -> dict[tuple[object, ...], Worded]:
-        """By what makes a finding the same one in another audit."""
-        return {
-            (worded.finding.code, worded.finding.columns, worded.finding.facts.get("level")): worded
-            for worded in self.templates.findings
-            if worded.finding.severity != "note"
-        }
+    def open_findings(self) -> dict[str, Worded]:
+        raised = (worded for worded in self.templates.findings if worded.finding.severity != "note")
+        return {worded.finding.identity: worded for worded in raised}
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,12 @@ class Finding(Record):
     detail: Words = None
     remedy: Words = None
 
+    @property
+    def identity(self) -> str:
+        """What makes it the same finding in another audit."""
+        parts = (self.code, self.kind and f"({self.kind})", ", ".join(self.columns), self.facts.get("level"))
+        return " ".join(str(part) for part in parts if part)
+
 
 class Evidence(Record):
     """What a check that ran found."""

@@ -28,17 +28,13 @@ def _columns_of(score: Array) -> Array:
     return score.astype(float).reshape(len(score), -1)
 
 
-def _truth(rows: Scored) -> Array:
-    return _columns_of(rows.y) if rows.score.ndim == 1 else np.eye(rows.score.shape[1])[rows.y]
-
-
 def _losses(rows: Scored, predicted: Array) -> Array:
-    return np.asarray(rows.weights * np.sum((_truth(rows) - predicted) ** 2, axis=1))
+    return np.asarray(rows.weights * rows.squared_errors(predicted))
 
 
 def _recalibrated(search: Scored, confirm: Scored, task: Task) -> tuple[Array, Array]:
     """Both sets' predictions, less any bias that all rows share. Class weights make no set of rows weak."""
-    truth = _truth(search)
+    truth = _columns_of(search.truth)
     learned = _columns_of(search.score)
     later = _columns_of(confirm.score)
     if not task.classifies:
@@ -60,13 +56,13 @@ class Corrector:
         self.task = task
         self.bands = band_all(columns, search.column)
         self.predicted, self._later = _recalibrated(search.scored, confirm.scored, task)
-        self.residuals = _truth(search.scored) - self.predicted
+        self.residuals = _columns_of(search.scored.truth) - self.predicted
         """Search rows × outputs."""
         # Labels hide how sure the model was. Columns would win that back without improving one decision.
         self._labels_only = task.classifies and len(np.unique(search.scored.score)) <= 2
         later = confirm.scored
-        guess = np.average(_truth(later), axis=0, weights=later.weights)
-        self._guessing_loss = float(_losses(later, guess).sum())
+        guess = np.average(_columns_of(later.truth), axis=0, weights=later.weights)
+        self._guessing_loss = float(_losses(later, np.tile(guess, (len(later.y), 1))).sum())
 
     def _steps(self, inside: Array, later_inside: Array, residuals: Array) -> tuple[Array, Array]:
         """For both samples, an indicator of each level and each cut of the columns that say most."""
@@ -78,7 +74,7 @@ class Corrector:
                 if condition.high is None:
                     learned.append(covered[bands.band[inside]])
                     later.append(condition.holds(self.confirm.column(condition.column))[later_inside])
-        return np.array(learned).T, np.array(later, dtype=float).T
+        return np.array(learned).T, np.array(later).T
 
     def _corrected(self, inside: Array, later_inside: Array) -> Array:
         """First the set's own level and slope on the prediction, then its own step function of the columns."""

@@ -52,11 +52,14 @@ def _guess(dataset: Dataset, engine: Engine) -> Candidate:
     return Candidate(Constant(), (), best_constant(prior, dataset.metric, table.task.classifies))
 
 
-def try_out(dataset: Dataset, engine: Engine, recipe: Recipe, columns: tuple[str, ...]) -> Candidate:
+def try_out(
+    dataset: Dataset, engine: Engine, recipe: Recipe, columns: tuple[str, ...], urgent: bool = False
+) -> Candidate:
     """Cross-validate a recipe. With no column left to use, it is the constant guess."""
     if not columns and recipe.needs_columns:
         return _guess(dataset, engine)
-    return Candidate(recipe, columns, engine.score(recipe, dataset.table, columns, dataset.plan, dataset.metric))
+    score = engine.score(recipe, dataset.table, columns, dataset.plan, dataset.metric, urgent)
+    return Candidate(recipe, columns, score)
 
 
 def simplest_best(candidates: Sequence[Candidate]) -> Candidate:
@@ -101,9 +104,9 @@ def _with_study_space(recipe: Recipe, dataset: Dataset) -> Recipe:
     return replace(recipe, space=space, starts=())
 
 
-def _rung(dataset: Dataset, engine: Engine, recipe: Recipe) -> Candidate | None:
+def _rung(dataset: Dataset, engine: Engine, recipe: Recipe, urgent: bool) -> Candidate | None:
     try:
-        return try_out(dataset, engine, recipe, dataset.plain())
+        return try_out(dataset, engine, recipe, dataset.plain(), urgent)
     except Unscorable:  # A linear model may predict a negative count, for example.
         return None
 
@@ -203,9 +206,12 @@ class Selection:
         recipes = ladder(dataset.table.task, len(dataset.table), dataset.study.seed)
         if self.built_in:
             recipes = tuple(_with_study_space(recipe, dataset) for recipe in recipes)
-        # The last rung starts first, since the main search waits for it alone.
-        begun = {one.name: self._engine.begin(partial(_rung, dataset, self._engine, one)) for one in reversed(recipes)}
-        return dict(reversed(begun.items()))
+        # The main search waits for the last rung alone.
+        awaited = recipes[-1:] if self.built_in else ()
+        return {
+            recipe.name: self._engine.begin(partial(_rung, dataset, self._engine, recipe, recipe in awaited))
+            for recipe in recipes
+        }
 
     def _tune(self, candidate: Candidate, trials: int, with_rivals: bool) -> Searches:
         dataset = self._dataset

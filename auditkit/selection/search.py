@@ -190,7 +190,7 @@ def search(dataset: Dataset, engine: Engine, default: Candidate, budget: int, me
     unsettled = race.recipe_for(best.params)
     rounds = race.rounds_of(unsettled)
     winner = unsettled.settled(rounds, EFFORTS[dataset.study.effort].fewest_trees)
-    score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric)
+    score = engine.score(winner, dataset.table, default.columns, dataset.plan, dataset.metric, urgent=True)
     values = np.array([trial.value for trial in trials])
     # The folds that the search left out chose nothing, so they flatter nothing.
     searched_share = len(race.folds) / len(dataset.plan.working)

@@ -27,6 +27,18 @@ class Scored:
     """The predicted class, or the predicted value."""
     probabilities: bool
 
+    @property
+    def truth(self) -> Array:
+        """What perfect scores would be."""
+        truth: Array = self.y if self.score.ndim == 1 else np.eye(self.score.shape[1])[self.y]
+        return truth
+
+    def squared_errors(self, predicted: Array) -> Array:
+        """Of each row, summed over the classes. `predicted` is the score, or what might stand in its place."""
+        rows = len(self.y)
+        errors: Array = np.sum((self.truth.reshape(rows, -1) - predicted.reshape(rows, -1)) ** 2, axis=1)
+        return errors
+
     def take(self, rows: Array) -> "Scored":
         arrays = (self.y, self.weights, self.units, self.score, self.label)
         y, weights, units, score, label = (array[rows] for array in arrays)
@@ -99,16 +111,12 @@ class R2(Metric):
 class SquaredError(Metric):
     """Negated. On probabilities it is the Brier score."""
 
-    def _losses(self, rows: Scored) -> Array:
-        truth = rows.y if rows.score.ndim == 1 else np.eye(rows.score.shape[1])[rows.y]
-        losses: Array = ((truth - rows.score) ** 2).reshape(len(truth), -1).sum(axis=1)
-        return losses
-
     def value(self, rows: Scored) -> float:
-        return -float(np.average(self._losses(rows), weights=rows.weights))
+        return -float(np.average(rows.squared_errors(rows.score), weights=rows.weights))
 
     def terms(self, rows: Scored, folds: int) -> Array:
-        return by_unit(-rows.weights * (self._losses(rows) + self.value(rows)) / rows.weights.sum(), rows.units)
+        excess = rows.squared_errors(rows.score) + self.value(rows)
+        return by_unit(-rows.weights * excess / rows.weights.sum(), rows.units)
 
 
 SQUARED_ERROR = SquaredError("neg_squared_error", "negative squared error", best=0)

@@ -62,7 +62,7 @@ def _margin(terms: Array, folds: Array, design: Design, unseen: float, near_chan
 
 def _covariation(part: Scored) -> Array:
     """For each row, how its answer and its truth stray together from their means."""
-    truth = part.y if part.score.ndim == 1 else np.eye(part.score.shape[1])[part.y]
+    truth = part.truth
     products = (truth - truth.mean(axis=0)) * (part.score - part.score.mean(axis=0))
     by_row: Array = products.reshape(len(truth), -1).sum(axis=1)
     return by_row

@@ -111,12 +111,7 @@ def score_changes(old: Results, new: Results) -> list[str]:
 
 
 def _named_findings(results: Results) -> dict[str, Finding]:
-    named = {}
-    for finding in results.findings:
-        kind = finding.kind and f"({finding.kind})"
-        parts = (finding.code, kind, ", ".join(finding.columns), finding.facts.get("level"))
-        named[" ".join(str(part) for part in parts if part)] = finding
-    return named
+    return {finding.identity: finding for finding in results.findings}
 
 
 def _standing(finding: Finding) -> str:

@@ -25,9 +25,9 @@ SMALLEST_SHARE = 0.02
 def _squared_errors(rows: Scored) -> Array:
     """Two classes' scores are first made chances, so that neither their scale nor class weights count as error."""
     if rows.score.ndim == 2:
-        return np.asarray(np.sum((np.eye(rows.score.shape[1])[rows.y] - rows.score) ** 2, axis=1))
+        return rows.squared_errors(rows.score)
     chances = IsotonicRegression().fit_transform(rows.score.astype(float), rows.y, sample_weight=rows.weights)
-    return np.asarray((rows.y - chances) ** 2)
+    return rows.squared_errors(chances)
 
 
 def _losses(new: Scored, old: Scored, task: Task) -> tuple[Array, Array]:
