@@ -7,6 +7,7 @@ input closes. It is only ever a shortcut: what no helper is free for, or fails t
 import contextlib
 import gc
 import importlib
+import inspect
 import io
 import os
 import pickle
@@ -14,7 +15,6 @@ import queue
 import subprocess
 import sys
 import threading
-import types
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -48,9 +48,11 @@ class _KnownCodeOnly(pickle.Pickler):
     """The user's own code may depend on the state of their process, so it never leaves it."""
 
     def reducer_override(self, part: Any) -> Any:
-        owner = part if isinstance(part, type | types.FunctionType) else type(part)
-        if not is_known_code(owner.__module__):
-            raise pickle.PicklingError(owner.__module__)
+        # A compiled function, such as those that rebuild pandas' and Arrow's arrays, has a type from nowhere.
+        is_code = isinstance(part, type) or inspect.isroutine(part)
+        module = (is_code and getattr(part, "__module__", None)) or type(part).__module__
+        if not is_known_code(module):
+            raise pickle.PicklingError(module)
         return NotImplemented
 
 

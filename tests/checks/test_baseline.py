@@ -81,7 +81,7 @@ def test_the_smooth_model_learns_from_a_bounded_sample_and_answers_in_chunks(mon
     fitted = []
     fit_transform = kernel.Nystroem.fit_transform
     monkeypatch.setattr(kernel, "MOST_ROWS", 200)
-    monkeypatch.setattr(kernel, "CHUNK_ROWS", 50)
+    monkeypatch.setattr("auditkit.models.recipe.CHUNK_ROWS", 50)
     monkeypatch.setattr(kernel.Nystroem, "fit_transform", lambda own, X: fitted.append(len(X)) or fit_transform(own, X))
     monkeypatch.setattr("auditkit.selection.choice.ladder", lambda *_: (kernel.Kernel(),))
     rung = alone("baseline", ring(), LogisticRegression()).checks.baseline.ladder[1]

@@ -12,8 +12,8 @@ from tests.helpers import table
 def jobs_of():
     """Makes the jobs that cross-validate an estimator on a small table."""
 
-    def make(estimator, rows=200, task="binary"):
-        inputs, named = inputs_from_python(estimator, table(rows, task=task, text=False), "y", None, {})
+    def make(estimator, rows=200, task="binary", text=False):
+        inputs, named = inputs_from_python(estimator, table(rows, task=task, text=text), "y", None, {})
         dataset = build_dataset(build_study(named, "the test"), inputs)[0]
         recipe = adapters_of(dataset, inputs)[0]
         return [Job(recipe, dataset.table, dataset.features, fold) for fold in dataset.plan.folds]

@@ -3,8 +3,11 @@ import time
 from functools import partial
 
 import pytest
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from auditkit.engine.core import Engine
 from auditkit.engine.local import Local
@@ -23,8 +26,11 @@ def helper():
     HELPERS.dismiss()
 
 
-def test_a_helper_makes_the_same_bits(helper, jobs_of, monkeypatch):
-    jobs = jobs_of(RandomForestClassifier(10))
+@pytest.mark.parametrize("text", [False, True])
+def test_a_helper_makes_the_same_bits(helper, jobs_of, monkeypatch, text):
+    encoder = make_column_transformer((OneHotEncoder(), make_column_selector(dtype_exclude="number")))
+    forest = RandomForestClassifier(10)
+    jobs = jobs_of(make_pipeline(encoder, forest) if text else forest, text=text)
     with Engine(1, cache=False) as engine:
         at_home = [fit.to_bytes() for fit in engine.fits(jobs)]
     monkeypatch.delattr(Local, "fit")
