@@ -12,7 +12,7 @@ import pandas as pd
 from auditkit.study.effort import EFFORTS
 from benchmarks.speed.bench import Bench, header, row, times
 from benchmarks.speed.clock import Cost, audit, measure, script
-from benchmarks.speed.tables import AUDITED, SEARCHED, UNSEEN, audited, large, train_and_fresh
+from benchmarks.speed.tables import AUDITED, SEARCHED, UNSEEN, audited, large, train_and_fresh, with_suspect
 
 PIPELINES = "benchmarks.speed.contenders.pipelines"
 QUICK = ("--effort", "quick", "--format", "html")
@@ -20,6 +20,8 @@ MOST_CLASSES = 20
 SCORE_TOLERANCE = 0.0005
 LARGE_ROWS = 200_000
 MANY_CORES = 16
+SKORE_SECONDS = 60
+"""It is stopped after so long, which can only count against us."""
 
 
 def _against_skore(bench: Bench, own_model: bool) -> None:
@@ -33,7 +35,7 @@ def _against_skore(bench: Bench, own_model: bool) -> None:
         model = f"{library}_{kind}" if own_model else kind
         options = ["--model", f"{PIPELINES}:{model}"] if own_model else []
         commands = {
-            f"skore, {name}, {model}": script("skore_report", file, model, python=bench.peers),
+            f"skore, {name}, {model}": script("skore_report", file, model, str(SKORE_SECONDS), python=bench.peers),
             f"default, {name}, {model}": audit(file, *options),
             f"quick, {name}, {model}": audit(file, *options, *QUICK),
         }
@@ -41,7 +43,8 @@ def _against_skore(bench: Bench, own_model: bool) -> None:
         ratios.append((default / skore, quick / skore))
         label = f"{name} (unseen)" if name in UNSEEN else name
         shape = f"{len(frame):,} × {frame.shape[1] - 1}"
-        row(label, shape, model.replace("_", " "), f"{skore:.1f}", *map(times, ratios[-1]))
+        seconds = f"{skore:.1f}, stopped" if skore > SKORE_SECONDS else f"{skore:.1f}"
+        row(label, shape, model.replace("_", " "), seconds, *map(times, ratios[-1]))
     for label, pick in (("Median", statistics.median), ("Worst", max)):
         row(f"**{label}**", "", "", "", *(times(pick(column)) for column in zip(*ratios, strict=True)))
 
@@ -81,19 +84,24 @@ def flaml(bench: Bench) -> None:
 
 
 def rerun(bench: Bench) -> None:
-    """The second run on Online Shoppers, once its suspect is settled."""
-    file = audited("shoppers", bench.folder)
+    """The second run, once the suspect is settled."""
 
-    def both(*settling: str) -> Cost:
+    def both(file: Path, *settling: str) -> Cost:
         with tempfile.TemporaryDirectory() as cache:
             first = measure(audit(file), bench.cores, Path(cache))
             return replace(measure(audit(file, *settling), bench.cores, Path(cache)), printed=str(first.seconds))
 
-    header("Settled by", "First run, s", "Second run, s", "Ratio")
-    for flag, value in (("--confirmed", "PageValues=known in time"), ("--unavailable", "PageValues")):
-        second = bench.ledger.cost(f"rerun, {flag}, {bench.cores} cores", partial(both, flag, value))
-        first = float(second.printed)
-        row(f"`{flag}`", f"{first:.1f}", f"{second.seconds:.1f}", times(second.seconds / first))
+    suspects = {
+        "shoppers": (audited("shoppers", bench.folder), "PageValues"),
+        "fifty-thousand": (with_suspect("fifty-thousand", bench.folder), "late"),
+    }
+    header("Table", "Settled by", "First run, s", "Second run, s", "Ratio")
+    for name in bench.chosen(suspects):
+        file, column = suspects[name]
+        for flag, value in (("--confirmed", f"{column}=known in time"), ("--unavailable", column)):
+            second = bench.ledger.cost(f"rerun, {name}, {flag}, {bench.cores} cores", partial(both, file, flag, value))
+            first = float(second.printed)
+            row(name, f"`{flag}`", f"{first:.1f}", f"{second.seconds:.1f}", times(second.seconds / first))
 
 
 def cores(bench: Bench) -> None:

@@ -65,12 +65,16 @@ TUNED_ON: dict[str, Maker] = {
     "surface": lambda: bumps(20_600, 9, noise=0.45),
     "low-noise": lambda: bumps(5900, 21, noise=0.05),
     "ames": lambda: real("ames", "Order", "PID"),
-}
-UNSEEN: dict[str, Maker] = {
     "telco": lambda: real("telco_plain", "customerID"),
     "wine": lambda: real("wine_quality"),
     "wide": lambda: mixed(1500, 120, "regression", seed=31),
     "fifty-thousand": lambda: mixed(50_000, 20, seed=32),
+}
+UNSEEN: dict[str, Maker] = {
+    "taiwan": lambda: real("taiwan_default", "ID"),
+    "diabetes": lambda: real("pima"),
+    "mixed-classes": lambda: mixed(8000, 25, "multiclass", seed=41),
+    "sixty-thousand": lambda: mixed(60_000, 15, "regression", seed=42),
 }
 """These played no part in making auditkit quicker."""
 AUDITED = TUNED_ON | UNSEEN
@@ -96,6 +100,16 @@ def written(file: Path, make: Maker) -> Path:
 
 def audited(name: str, folder: Path) -> Path:
     return written(folder / f"{name}.csv", AUDITED[name])
+
+
+def with_suspect(name: str, folder: Path) -> Path:
+    """The table with a column `late` that all but gives its target away."""
+
+    def make() -> pd.DataFrame:
+        frame = AUDITED[name]()
+        return frame.assign(late=(frame.y + np.random.default_rng(0).normal(0, 0.35, len(frame))).round(3))
+
+    return written(folder / f"{name}-suspect.csv", make)
 
 
 def large(rows: int, folder: Path) -> Path:

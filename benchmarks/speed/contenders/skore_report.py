@@ -1,6 +1,11 @@
-"""skore's five-fold report, with all its checks and its HTML: `TABLE classifier|regressor`, or `TABLE PIPELINE`."""
+"""skore's five-fold report, with all its checks and its HTML: `TABLE classifier|regressor`, or `TABLE PIPELINE`.
 
+A third argument is the most seconds that it is given.
+"""
+
+import os
 import sys
+import threading
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +13,9 @@ import skore
 
 from benchmarks.speed.contenders import pipelines
 
+alarm = threading.Timer(float(sys.argv[3]), os._exit, [0])
+alarm.daemon = True
+alarm.start()
 X = pd.read_csv(sys.argv[1])
 y = X.pop("y")
 if hasattr(pipelines, sys.argv[2]):
