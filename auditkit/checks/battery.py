@@ -10,6 +10,7 @@ from functools import partial
 
 from auditkit.checks.check import Check, not_tested
 from auditkit.checks.context import Context
+from auditkit.helpers import count_cores
 from auditkit.results.records import Finding, NotRun, Outcome
 
 log = logging.getLogger("auditkit")
@@ -54,7 +55,8 @@ def run_checks(checks: Sequence[Check], context: Context, on_finish: Callable[[s
     """An outcome for every check, also for those that the study's `only` leaves out."""
     only = context.dataset.study.only
     started: dict[str, Future[Outcome]] = {}
-    room = threading.Semaphore(context.engine.cores if len(context.dataset.table) > CROWDED_ROWS else len(checks))
+    local_cores = min(context.engine.cores, count_cores(-1))
+    room = threading.Semaphore(local_cores if len(context.dataset.table) > CROWDED_ROWS else len(checks))
 
     def run(check: Check, earlier: dict[str, Future[Outcome]]) -> Outcome:
         start = time.perf_counter()
@@ -65,8 +67,8 @@ def run_checks(checks: Sequence[Check], context: Context, on_finish: Callable[[s
 
     for check in checks:
         if not only or check.name in only:
-            # A check may wait only for those before it, so no two can wait for each other.
             room.acquire()
+            # A check may wait only for those before it, so no two can wait for each other.
             started[check.name] = context.engine.begin(partial(run, check, dict(started)))
             started[check.name].add_done_callback(lambda _: room.release())
     return {

@@ -28,6 +28,10 @@ class Table:
         return int(np.count_nonzero(np.bincount(self.units - self.units.min()))) < len(self) / 2
 
     @cached_property
+    def rarest(self) -> int:
+        return self.task.rarest(self.y)
+
+    @cached_property
     def _truths(self) -> dict[str, tuple[Array, Array, Array]]:
         return {}
 

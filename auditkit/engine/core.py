@@ -43,7 +43,7 @@ def design_of(table: Table, folds: Folds) -> Design:
     return Design(
         scarce=table.task.scarce(table.y[distinct]),
         inflation=cross_validation_inflation(len(folds), reuse),
-        clustered=table.clustered or table.task.rarest(table.y) < SHARED.judge_rows,
+        clustered=table.clustered or table.rarest < SHARED.judge_rows,
         reuse=reuse,
         grouped=table.clustered and table.times is None,
     )

@@ -34,7 +34,8 @@ class Pool:
 
     def close(self, wait: bool) -> None:
         """What has not started is cancelled. With `wait`, what has is finished."""
-        self._threads.shutdown(wait=wait, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
         with contextlib.suppress(queue.Empty):
             while True:
                 self._waiting.get_nowait()[-1].cancel()
+        self._threads.shutdown(wait=wait)

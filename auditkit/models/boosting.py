@@ -38,14 +38,14 @@ class _Encoding:
     """How XGBoost is given a batch. Without ranks it splits categories in its own way."""
 
     preparation: Preparation
-    ranks: Ranks
+    ranks: Ranks | None
 
     def cells(self, batch: Batch) -> Array:
-        return ranked(batch, self.preparation, self.ranks)
+        return ranked(batch, self.preparation, self.ranks or ())
 
     @property
     def options(self) -> dict[str, Any]:
-        if self.ranks:
+        if self.ranks is not None:
             return {"nthread": 1}
         kinds = ["q" if levels is None else "c" for levels in self.preparation.levels]
         return {"feature_types": kinds, "enable_categorical": True, "nthread": 1}
@@ -55,12 +55,24 @@ class _Encoding:
         return xgboost.QuantileDMatrix(cells, batch.y, weight=batch.weights, max_bin=bins, ref=like, **self.options)
 
 
-def _stopping_matrices(train: Batch, encoding: _Encoding, bins: int) -> tuple[xgboost.DMatrix, xgboost.DMatrix] | None:
-    inner = set_aside(train.table, train.rows, STOPPING_SHARE, seed=0)
-    if not scorable(train.table, (inner,)):
-        return None
-    growing = encoding.matrix(Batch(train.table, train.names, inner.train), bins)
-    return growing, encoding.matrix(Batch(train.table, train.names, inner.test), bins, growing)
+@dataclass(frozen=True, eq=False)
+class _Matrices:
+    encoding: _Encoding
+    growing: xgboost.DMatrix
+    watched: xgboost.DMatrix | None
+
+
+def _matrices(train: Batch, bins: int, ranks_categories: bool, stops_early: bool) -> _Matrices:
+    """The watched rows play no part in the ranks, or they would flatter every tree that splits on one."""
+    watched = None
+    preparation = train.preparation
+    if stops_early:
+        inner = set_aside(train.table, train.rows, STOPPING_SHARE, seed=0)
+        if scorable(train.table, (inner,)):
+            train, watched = (Batch(train.table, train.names, rows) for rows in (inner.train, inner.test))
+    encoding = _Encoding(preparation, learn_ranks(train, preparation) if ranks_categories else None)
+    growing = encoding.matrix(train, bins)
+    return _Matrices(encoding, growing, None if watched is None else encoding.matrix(watched, bins, growing))
 
 
 def _grow_until_stalled(booster: xgboost.Booster, growing: xgboost.DMatrix, watched: xgboost.DMatrix, most: int) -> int:
@@ -87,7 +99,7 @@ class BoostedModel(Model):
     preparation: Preparation
     task: Task
     rounds: int
-    ranks: Ranks = ()
+    ranks: Ranks | None = None
 
     @property
     def _encoding(self) -> _Encoding:
@@ -156,18 +168,14 @@ class Boosting(Recipe):
         }
         rounds = params.pop("n_estimators", DEFAULT_ROUNDS)
         most_rounds = params.pop("most_rounds", DEFAULT_ROUNDS)
-        bins = params["max_bin"]
-        ranks = train.form("ranks", lambda: learn_ranks(train)) if self.ranks_categories else ()
-        encoding = _Encoding(train.preparation, ranks)
-        form = (bins, self.ranks_categories)
-        stopping = None if rounds else train.form(("stopping", form), lambda: _stopping_matrices(train, encoding, bins))
-        if stopping is None:
+        form = (params["max_bin"], self.ranks_categories, not rounds)
+        matrices = train.form(form, lambda: _matrices(train, *form))
+        if matrices.watched is None:
             rounds = rounds or DEFAULT_ROUNDS
-            matrix = train.form(("whole", form), lambda: encoding.matrix(train, bins))
-            booster = xgboost.Booster(params, [matrix])
+            booster = xgboost.Booster(params, [matrices.growing])
             for step in range(rounds):
-                booster.update(matrix, step)
+                booster.update(matrices.growing, step)
         else:
-            booster = xgboost.Booster(params, list(stopping))
-            rounds = _grow_until_stalled(booster, *stopping, most_rounds)
-        return BoostedModel(booster, train.preparation, task, rounds, ranks)
+            booster = xgboost.Booster(params, [matrices.growing, matrices.watched])
+            rounds = _grow_until_stalled(booster, matrices.growing, matrices.watched, most_rounds)
+        return BoostedModel(booster, train.preparation, task, rounds, matrices.encoding.ranks)

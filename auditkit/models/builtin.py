@@ -8,6 +8,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from auditkit.data.digest import digest
+from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.models import kernel
 from auditkit.models.boosting import DEEPEST, DEFAULT_DEPTH, Boosting, bins_for
@@ -20,7 +21,8 @@ from auditkit.stats.arrays import Array
 from auditkit.study.blocks import Range
 
 MOST_ROWS = 100_000
-"""Training rows of the linear model and the forest, at most. Neither has the parameters to gain from more."""
+AMPLE_SCARCE = 5000
+"""The linear model and the forest train on that many rows at most, if those hold this many of the rarest class."""
 ROWS_A_LEAF = 10
 FOREST_TREES = 60
 SMALL_TABLE = 3000
@@ -99,8 +101,14 @@ class Scikit(Recipe):
     def fingerprint(self, train: Batch) -> str:
         return digest(self.kind.__name__, sorted(self.settings.items()), self.seed)
 
+    def most_rows(self, table: Table) -> int:
+        if table.clustered:  # A sample of a few whole groups or periods would not stand for the rest.
+            return len(table)
+        return max(MOST_ROWS, AMPLE_SCARCE * len(table) // max(table.rarest, 1))
+
     def fit(self, train: Batch) -> Model:
-        train = train.thinned(MOST_ROWS, self.seed)
+        # The table may hold the scored rows too, whose outcomes must not shape the fit.
+        train = train.thinned(self.most_rows(train.table.take(train.rows)), self.seed)
         estimator = self.kind(**self.settings, random_state=self.seed)
         matrix = _matrix(train.coded(train.preparation), train.preparation, self.linear)
         estimator.fit(matrix, train.y, sample_weight=train.weights)
@@ -108,7 +116,7 @@ class Scikit(Recipe):
 
 
 def boosting(rows: int, seed: int) -> Boosting:
-    """XGBoost's own defaults, and a space whose trees are no deeper than these rows can fill."""
+    """XGBoost's own defaults but for its bins, and a space whose trees are no deeper than these rows can fill."""
     deepest = int(np.clip(np.log2(rows / ROWS_A_LEAF), DEFAULT_DEPTH, DEEPEST))
     space = {name: span for name, span in space_of("XGB").items() if name not in ("n_estimators", "colsample_bytree")}
     space |= {"max_depth": Range(low=1, high=deepest, integer=True), "colsample_bynode": Range(low=0.4, high=1)}

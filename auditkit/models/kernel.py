@@ -8,6 +8,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
+from auditkit.data.table import Table
 from auditkit.data.task import Task
 from auditkit.models.outputs import read_prediction
 from auditkit.models.preparation import Batch, Preparation
@@ -57,9 +58,12 @@ class Kernel(Recipe):
     def settings(self) -> dict[str, Any]:
         return {**DEFAULTS, **self.params}
 
+    def most_rows(self, table: Table) -> int:
+        return MOST_ROWS
+
     def fit(self, train: Batch) -> Model:
         table = train.table
-        sample = train.thinned(MOST_ROWS, self.seed)
+        sample = train.thinned(self.most_rows(table), self.seed)
         matrix = _matrix(sample.coded(sample.preparation), sample.preparation)
         variance = float(matrix.var(axis=0).sum()) or 1.0
         kernel = Nystroem(

@@ -24,8 +24,7 @@ def _ranks(codes: Array, count: int, signals: Array, weights: Array) -> Array:
     return np.argsort(np.argsort(means @ direction, kind="stable")).astype(np.float32)
 
 
-def learn_ranks(train: Batch) -> Ranks:
-    preparation = train.preparation
+def learn_ranks(train: Batch, preparation: Preparation) -> Ranks:
     weights = train.table.weights[train.rows]
     signals = train.table.task.signals(train.y)
     centred = signals - np.average(signals, axis=0, weights=weights)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from auditkit.data.digest import digest
+from auditkit.data.table import Table
 from auditkit.models.preparation import Batch
 from auditkit.stats.arrays import Array
 from auditkit.study.blocks import Range
@@ -80,6 +81,10 @@ class Recipe(ABC):
     def rebalances(self) -> bool:
         """Whether class weights or resampling change the balance that the model sees."""
         return False
+
+    def most_rows(self, table: Table) -> int:
+        """Given more training rows than these, it fits on a sample."""
+        return len(table)
 
     def fingerprint(self, train: Batch) -> str:
         return digest(type(self).__name__, self.name, sorted(self.params.items()), self.seed)

@@ -84,6 +84,7 @@ def is_boosted(recipe: Recipe) -> bool:
 def work_of(recipe: Recipe, table: Table, names: tuple[str, ...], rows: int) -> Work:
     """For `rows` training rows. A family that is not known counts as a linear model, so nothing is cut for it."""
     family, settings = described(recipe)
+    rows = min(rows, recipe.most_rows(table))
     prepares = isinstance(recipe, Supplied | Staged)
     columns = len(names)
     if prepares:
@@ -95,7 +96,7 @@ def work_of(recipe: Recipe, table: Table, names: tuple[str, ...], rows: int) -> 
     elif any(name in family for name in FORESTS):
         work = _forest(settings, rows, columns)
     elif isinstance(recipe, kernel.Kernel):
-        work = Work(min(rows, kernel.MOST_ROWS) * (8 + 0.03 * columns + 5 * outputs) * MICROSECOND)
+        work = Work(rows * (8 + 0.03 * columns + 5 * outputs) * MICROSECOND)
     elif any(name in family for name in KERNELS) and "Linear" not in family:
         work = Work(rows**2 * (0.015 + 0.0005 * columns) * MICROSECOND)
     else:

@@ -13,6 +13,7 @@ from auditkit.engine.core import Engine
 from auditkit.engine.job import Job
 from auditkit.errors import InputError
 from auditkit.models import adopt, cloning, stopping
+from auditkit.models.boosting import Boosting
 from auditkit.models.given_scores import GivenScores, given_scores
 from auditkit.models.intake import feeds
 from auditkit.models.labels import numbers_its_classes
@@ -155,5 +156,7 @@ def model_summary(
     if isinstance(recipe, Staged):
         return ModelSummary(name=name, origin="candidate", parameters=parameters, steps=_steps(dataset, engine, recipe))
     if selection.built_in:
-        return ModelSummary(name=name, origin="built_in", parameters=parameters)
+        has_categories = any(dataset.table.columns[column].categorical for column in selection.audited.columns)
+        adaptations = ("ranked",) if isinstance(recipe, Boosting) and has_categories else ()
+        return ModelSummary(name=name, origin="built_in", parameters=parameters, adaptations=adaptations)
     return ModelSummary(name=name, origin="scores", parameters={}, higher_is_safer=dataset.study.higher_is_safer)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -218,7 +217,7 @@ def _evaluate(
         prefitted=fitted is not None,
         unweighted=holdout.supplied and bool(np.ptp(predicted.weights[clean]) == 0 < np.ptp(table.weights)),
         held_out=rows,
-        ask=partial(engine.ask, recipe, table, audited.columns, split.train),
+        ask=lambda inquiry: engine.ask(recipe, table, audited.columns, split.train, inquiry),
     )
 
 

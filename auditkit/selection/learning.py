@@ -39,6 +39,8 @@ def gain_from_all_rows(dataset: Dataset, engine: Engine, audited: Candidate) -> 
     if dataset.own_splitter or dataset.plan.pooled or dataset.study.forward:
         return 0.0
     whole = Plan(dataset.plan.working[-HALVED_FOLDS:], ())
+    if audited.recipe.most_rows(dataset.table) <= len(whole.folds[-1].train):
+        return 0.0
     halved = on_fewer_rows(dataset, audited.columns, whole.folds, 0.5)
     if halved is None:
         return 0.0

@@ -17,7 +17,7 @@ class Effort(BaseModel):
     tree_levels: int = Field(description="Trees times depth of a tuned XGBoost model, at most")
     fewest_trees: int = Field(description="Trees below which a tuned XGBoost model takes smaller steps")
     side_trials: int = Field(description="Trials for the ladder's winner, if it is not a boosted model")
-    search_rows: int = Field(description="Training rows of a trial, and scored rows, at most")
+    search_rows: int = Field(description="Training and scored rows of a trial or of a refit under another seed")
     probe_rows: int = Field(description="Training rows of a leakage probe or an explanation's refit, at most")
     refit_work: float = Field(description="Work of a trial or a point of a curve, above which it takes fewer folds")
     refit_pairs: int = Field(description="Pairs of disjoint refits that are explained")

@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from auditkit.data.table import Split
-from auditkit.models import builtin
+from auditkit.models import builtin, kernel
 from auditkit.render.output import render
 from auditkit.study.effort import EFFORTS
 from tests.helpers import found, quick, table
@@ -79,3 +79,23 @@ def test_curves_on_fewer_folds_say_so_and_have_wider_intervals(monkeypatch):
     assert fewer.checks.baseline.curve[-1].score.margin > every.checks.baseline.curve[-1].score.margin
     assert fewer.checks.feature_rounds.subsets[0].score.margin > every.checks.feature_rounds.subsets[0].score.margin
     assert render(fewer, {"html"}).files["report.html"].count(b"3 of the folds") == 2
+
+
+def test_seeds_on_fewer_rows_say_so(monkeypatch):
+    monkeypatch.setattr("auditkit.selection.choice.ladder", lambda *_: ())
+    frame = table(500, task="regression", text=False)
+    assert quick(frame, LinearRegression(), only=["noise_floor"]).checks.noise_floor.seed_rows is None
+    sample_of(monkeypatch, 100)
+    results = quick(frame, LinearRegression(), only=["noise_floor"])
+    assert b"cut to 100 training rows" in render(results, {"html"}).files["report.html"]
+
+
+def test_the_curve_of_a_model_that_samples_its_rows_ends_at_the_sample(monkeypatch):
+    monkeypatch.setattr(kernel, "MOST_ROWS", 400)
+    monkeypatch.setattr("auditkit.selection.choice.ladder", lambda *_: (kernel.Kernel(space=kernel.SPACE),))
+    frame = fine_grained(4000).assign(y=lambda rows: np.sin(4 * rows.a) * rows.b)
+    results = quick(frame, only=["baseline"], tuning={"trials": 2})
+    baseline = results.checks.baseline
+    assert [point.rows for point in baseline.curve] == [100, 200, 400]
+    assert baseline.more_rows.verdict == "better"
+    assert b"at most 400 rows, so the curve ends there" in render(results, {"html"}).files["report.html"]

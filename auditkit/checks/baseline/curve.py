@@ -5,8 +5,8 @@ import numpy as np
 from auditkit.checks.baseline.evidence import CurvePoint
 from auditkit.checks.context import Context
 from auditkit.data.plan import Plan
-from auditkit.data.splits import thin, with_every_level
 from auditkit.data.table import Split
+from auditkit.models.preparation import Batch
 from auditkit.selection.learning import on_fewer_rows
 from auditkit.stats.estimates import Difference
 from auditkit.stats.scorer import Unscorable
@@ -23,15 +23,26 @@ def _scored(context: Context, plan: Plan) -> Score | None:
         return None
 
 
+def row_limit(context: Context) -> int | None:
+    """The rows of a fold that the audited model trains on, where that is not all of them."""
+    limit = context.selection.audited.recipe.most_rows(context.dataset.table)
+    return limit if limit < len(context.dataset.plan.working[-1].train) else None
+
+
 def learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Difference | None]:
     whole = context.curve_plan
     columns = context.selection.audited.columns
-    smaller = [on_fewer_rows(context.dataset, columns, whole.folds, share) for share in CURVE_SHARES]
+    fold_rows = len(whole.folds[-1].train)
+    limit = row_limit(context)
+    # Beyond its limit the model would only be given other rows, and the curve would seem to have levelled off.
+    used = 1 if limit is None else limit / fold_rows
+    smaller = [on_fewer_rows(context.dataset, columns, whole.folds, used * share) for share in CURVE_SHARES]
     plans = [plan for plan in (*smaller, whole) if plan is not None]
     scores = context.engine.each(lambda plan: _scored(context, plan), plans)
+    sizes = [round(np.mean([len(fold.train) for fold in plan.folds])) for plan in plans]
     points = tuple(
-        CurvePoint(rows=round(np.mean([len(fold.train) for fold in plan.folds])), score=context.estimate(score))
-        for plan, score in zip(plans, scores, strict=True)
+        CurvePoint(rows=min(size, limit or size), score=context.estimate(score))
+        for size, score in zip(sizes, scores, strict=True)
         if score is not None
     )
     *_, halved, full = (None, *scores)
@@ -43,6 +54,8 @@ def learning_curve(context: Context) -> tuple[tuple[CurvePoint, ...], Difference
 def training_score(context: Context) -> float | None:
     table = context.dataset.table
     rows = context.dataset.plan.working[-1].train
-    seen = with_every_level(table, (), thin(table, rows, TRAINING_ROWS, context.seed), rows)
+    recipe = context.selection.audited.recipe
+    trained = Batch(table, (), rows).thinned(recipe.most_rows(table), recipe.seed)
+    seen = trained.thinned(TRAINING_ROWS, context.seed).rows
     score = _scored(context, Plan((Split(rows, seen),), ()))
     return None if score is None else score.value

@@ -42,6 +42,8 @@ class Baseline(Evidence):
     curve: tuple[CurvePoint, ...]
     curve_folds: int | None = None
     """How many folds are behind the curve, where a costly model needs fewer than all."""
+    row_limit: int | None = None
+    """The most rows that the audited model trains on, where a fold has more."""
     more_rows: Difference | None
     """The gain from half the training rows to all of them."""
 

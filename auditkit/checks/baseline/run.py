@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from auditkit.checks.baseline.curve import learning_curve, training_score
+from auditkit.checks.baseline.curve import learning_curve, row_limit, training_score
 from auditkit.checks.baseline.evidence import Baseline, OtherMetric, Rung
 from auditkit.checks.baseline.findings import findings_of
 from auditkit.checks.context import Context
@@ -81,6 +81,7 @@ def run(context: Context) -> Outcome:
         holdout_gap=_holdout_gap(context),
         curve=curve,
         curve_folds=context.fewer_folds if curve else None,
+        row_limit=row_limit(context),
         more_rows=more_rows,
     )
     return evidence, findings_of(context, evidence)

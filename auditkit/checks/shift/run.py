@@ -28,8 +28,9 @@ def _bins(column: Column, split: Split) -> Array:
         counts = np.bincount(column.codes[rows] + 1, minlength=column.distinct + 1)
         rank = np.argsort(np.argsort(-counts, kind="stable"))
         return np.asarray(np.minimum(rank[column.codes + 1], 2 * BINS))
-    edges = np.nanquantile(column.numbers_at(rows), np.arange(1, BINS) / BINS)
-    return np.where(np.isnan(column.numbers), BINS, np.searchsorted(edges, column.numbers))
+    numbers = column.numbers
+    edges = np.nanquantile(numbers[rows], np.arange(1, BINS) / BINS)
+    return np.where(np.isnan(numbers), BINS, np.searchsorted(edges, numbers))
 
 
 def _distance(bins: Array, split: Split, units: Array | None, level: float) -> Estimate:
