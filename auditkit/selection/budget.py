@@ -13,7 +13,7 @@ from auditkit.study.effort import EFFORTS, Effort
 FEWEST_SCORED = 200
 """Rows of the rarer class that a comparison scores at the least, however much its fits cost."""
 SCORED_IN_ONE_FOLD = 2000
-"""With this many in one fold, a second would seldom change which of two fits is ahead."""
+"""With this many in one fold, a second would seldom change which of two trials is ahead."""
 FEWEST_EXPLAINED_ROWS = 100
 ROWS_FOR_A_STAND_IN = 1000
 """Of the rarer class. On fewer, a ranking of the columns can turn on the difference between the two models."""
@@ -26,15 +26,22 @@ def work_on_a_fold(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -
     return work_of(recipe, dataset.table, columns, len(dataset.plan.working[-1].train))
 
 
-def affordable_folds(table: Table, folds: Folds, work: float, effort: Effort) -> Folds:
+def affordable_folds(table: Table, folds: Folds, work: float, effort: Effort, fewest: int = 2) -> Folds:
     """The last of the folds: as many as the effort affords for a fit of this cost, and enough to judge by."""
     scored = np.cumsum([table.task.scarce(table.y[fold.test]) for fold in reversed(folds)])
     needed = int(np.searchsorted(scored, FEWEST_SCORED)) + 1
     afforded = int(effort.refit_work / max(work, 1e-9))
-    # Groups and periods differ by more than their rows, so one fold of those never stands for the rest.
-    independent = not table.clustered and table.times is None
-    fewest = 1 if independent and scored[0] >= SCORED_IN_ONE_FOLD else 2
     return folds[-max(afforded, needed, fewest) :]
+
+
+def trial_folds(table: Table, folds: Folds, work: float, effort: Effort) -> Folds:
+    """For fits that carry no verdict: one fold cannot show how much of a difference is the fit's own randomness.
+
+    Groups and periods differ by more than their rows, so one fold of those never stands for the rest.
+    """
+    independent = not table.clustered and table.times is None
+    ample = table.task.scarce(table.y[folds[-1].test]) >= SCORED_IN_ONE_FOLD
+    return affordable_folds(table, folds, work, effort, fewest=1 if independent and ample else 2)
 
 
 def affordable_trials(wanted: int, work: float, effort: Effort) -> int:
@@ -61,6 +68,7 @@ def explained_rows(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -
 
 
 def seed_folds(dataset: Dataset, recipe: Recipe, columns: tuple[str, ...]) -> Folds:
-    size = EFFORTS[dataset.study.effort].search_rows
-    folds = curve_folds(dataset, recipe, columns)[-SEED_FOLDS:]
-    return tuple(cut_down(dataset.table, fold, size, dataset.study.seed, columns) for fold in folds)
+    effort = EFFORTS[dataset.study.effort]
+    work = work_on_a_fold(dataset, recipe, columns)
+    folds = trial_folds(dataset.table, dataset.plan.working, work.fit, effort)[-SEED_FOLDS:]
+    return tuple(cut_down(dataset.table, fold, effort.search_rows, dataset.study.seed, columns) for fold in folds)

@@ -15,7 +15,7 @@ from auditkit.models.recipe import Recipe
 from auditkit.models.samplers import BATCH, distributions, open_study
 from auditkit.models.surrogate import headroom, to_cube
 from auditkit.models.work import work_of
-from auditkit.selection.budget import affordable_folds, affordable_trials
+from auditkit.selection.budget import affordable_trials, trial_folds
 from auditkit.stats.arrays import Array
 from auditkit.stats.estimates import Estimate
 from auditkit.stats.metrics import Scored
@@ -101,7 +101,7 @@ class _Race:
         self.racing = racing
         self.work = work_of(default.recipe, table, default.columns, min(len(folds[-1].train), effort.search_rows)).fit
         if racing:
-            folds = affordable_folds(table, folds, self.work, effort)
+            folds = trial_folds(table, folds, self.work, effort)
         self.folds = tuple(
             cut_down(table, fold, effort.search_rows, dataset.study.seed, default.columns) for fold in folds
         )
