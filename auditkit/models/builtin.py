@@ -22,7 +22,7 @@ from auditkit.study.blocks import Range
 
 MOST_ROWS = 100_000
 AMPLE_SCARCE = 5000
-"""The linear model and the forest train on that many rows at most, if those hold this many of the rarest class."""
+"""The linear model and the forest train on MOST_ROWS at most, or on as many as hold this many of the rarest class."""
 ROWS_A_LEAF = 10
 FOREST_TREES = 60
 SMALL_TABLE = 3000

@@ -73,6 +73,7 @@ def test_page_one_fits_its_page_and_the_pdf_has_bookmarks_and_its_results(report
     assert all(words in first for words in ("The score to quote", "What it does in use", "What to do next"))
     assert second.startswith("Contents")
     body = 2 + [page.startswith("Appendix") for page in later].index(True)
+    assert re.search(rf"Appendix[ .]+{body + 1}\b", second)
     assert body <= 12 and len(reader.outline[1]) >= 10
     assert reader.attachments["results.json"] == [(report / "audit/results.json").read_bytes()]
     assert not re.search(r"\b(None|nan|inf)\b(?! of| detected)", "".join(page.extract_text() for page in reader.pages))
