@@ -1,5 +1,6 @@
 """A recipe is a way to fit a model; fitting it gives a Model."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -84,7 +85,7 @@ class Recipe(ABC):
 
     def most_rows(self, table: Table) -> int:
         """Given more training rows than these, it fits on a sample."""
-        return len(table)
+        return sys.maxsize
 
     def fingerprint(self, train: Batch) -> str:
         return digest(type(self).__name__, self.name, sorted(self.params.items()), self.seed)
