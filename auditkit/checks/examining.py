@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditkit.checks.context import Context
-from auditkit.data.splits import thin, with_every_level
+from auditkit.data.splits import sample_of_rows, thin
 from auditkit.data.table import Table
 from auditkit.examination.altering import stacked
 from auditkit.examination.inquiries import Examination, SameTreatment, Sample
@@ -114,7 +114,7 @@ class Examiner:
         recipe = linear(table.task, context.seed)
         sample = replace(self.examination.sample, columns=self.examination.candidates)
         drivers = tuple(dict.fromkeys(trial.column for trial in stress.trials))
-        trained = with_every_level(table, (), thin(table, self.trained, SEEN_ROWS, context.seed), self.trained)
+        trained = sample_of_rows(table, self.trained, SEEN_ROWS, context.seed)
         treatment = SameTreatment(sample, drivers, stress.flagged)
         answer = context.engine.ask(recipe, table, sample.columns, trained, treatment)
         return recipe.name, Stress.model_validate_json(answer)

@@ -113,12 +113,16 @@ def with_every_level(table: Table, names: tuple[str, ...], rows: Rows, pool: Row
     return np.flatnonzero(chosen)
 
 
+def sample_of_rows(table: Table, rows: Rows, size: int, seed: int, names: tuple[str, ...] = ()) -> Rows:
+    """About `size` of the rows, with every class, and every category of the columns `names`."""
+    return with_every_level(table, names, thin(table, rows, size, seed), rows)
+
+
 def cut_down(table: Table, fold: Split, size: int, seed: int, names: tuple[str, ...] = ()) -> Split:
     """The fold with about `size` rows a side. Training keeps every category of the columns `names`."""
     if max(len(fold.train), len(fold.test)) <= size:
         return fold
-    train, test = (thin(table, rows, size, seed) for rows in (fold.train, fold.test))
-    return Split(with_every_level(table, names, train, fold.train), with_every_level(table, (), test, fold.test))
+    return Split(sample_of_rows(table, fold.train, size, seed, names), sample_of_rows(table, fold.test, size, seed))
 
 
 def scorable(table: Table, folds: Folds) -> Folds:

@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import sparse
 
 from auditkit.data.column import Column
-from auditkit.data.splits import thin, with_every_level
+from auditkit.data.splits import sample_of_rows
 from auditkit.data.table import Table
 from auditkit.stats.arrays import Array, Rows
 
@@ -135,8 +135,7 @@ class Batch:
         """At most about `size` of the rows, with every class among them."""
         if len(self.rows) <= size:
             return self
-        rows = with_every_level(self.table, (), thin(self.table, self.rows, size, seed), self.rows)
-        return Batch(self.table, self.names, rows)
+        return Batch(self.table, self.names, sample_of_rows(self.table, self.rows, size, seed))
 
     @property
     def y(self) -> Array:

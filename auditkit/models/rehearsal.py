@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from auditkit.data.dataset import Dataset
-from auditkit.data.splits import thin, with_every_level
+from auditkit.data.splits import sample_of_rows
 from auditkit.errors import InputError
 from auditkit.models.anatomy import THRESHOLDS, layers, unwrap
 from auditkit.models.prefitted import Prefitted, own_threshold
@@ -41,7 +41,7 @@ def _rows(dataset: Dataset, recipe: Supplied) -> Batch:
     table = dataset.table
     rows = np.arange(len(table))
     if not any(isinstance(layer, THRESHOLDS) for _, layer in layers(recipe.estimator)):
-        rows = with_every_level(table, dataset.features, thin(table, rows, MOST_ROWS, recipe.seed), rows)
+        rows = sample_of_rows(table, rows, MOST_ROWS, recipe.seed, dataset.features)
     return Batch(table, dataset.features, rows)
 
 

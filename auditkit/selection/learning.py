@@ -6,7 +6,7 @@ import numpy as np
 
 from auditkit.data.dataset import Dataset
 from auditkit.data.plan import Plan
-from auditkit.data.splits import thin, with_every_level
+from auditkit.data.splits import sample_of_rows
 from auditkit.data.table import Folds, Split
 from auditkit.engine.core import Engine
 from auditkit.selection.search import Candidate
@@ -26,8 +26,8 @@ def on_fewer_rows(dataset: Dataset, columns: tuple[str, ...], folds: Folds, shar
         size = len(fold.train) * share
         if size < FEWEST_ROWS or table.task.scarce(table.y[fold.train]) * share < FEWEST_CLASS_ROWS:
             return None
-        rows = thin(table, fold.train, round(size), dataset.study.seed)
-        smaller.append(Split(with_every_level(table, columns, rows, fold.train), fold.test))
+        rows = sample_of_rows(table, fold.train, round(size), dataset.study.seed, columns)
+        smaller.append(Split(rows, fold.test))
     return Plan(tuple(smaller), ())
 
 
